@@ -1,0 +1,58 @@
+//! The PHP recipe's canonical form, byte for byte as PHP 8.2 makes it with default settings.
+//!
+//! The oddities here are PHP's. Stored IDs depend on every one, so none may be mended.
+
+mod cut;
+mod key;
+mod natural;
+mod query;
+
+use fearless_simd::Simd;
+
+use super::{UrlError, WriteCanonical};
+use crate::text::{Buffer, ByteSet, Span};
+pub use cut::cut;
+use query::QueryWriter;
+
+#[derive(Clone, Default)]
+pub struct Php {
+    query: QueryWriter,
+}
+
+impl WriteCanonical for Php {
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, simd: S, text: Span, out: &mut Buffer) -> Result<(), UrlError> {
+        let Some(url) = cut(text.bytes())
+            .filter(|url| url.host.len() + url.path.len() > 0 || url.query.is_some())
+        else {
+            return Err(match text.get(0) {
+                None => UrlError::Empty,
+                Some(b'#') => UrlError::Comment,
+                Some(_) => UrlError::NothingForPhp,
+            });
+        };
+        for piece in [url.host, url.path] {
+            if !piece.is_empty() {
+                write_lower_case(simd, text.narrow(piece), out);
+            }
+        }
+        if let Some(query) = url.query {
+            out.push(b'?');
+            self.query.write(simd, text.narrow(query), out);
+        }
+        Ok(())
+    }
+}
+
+/// `parse_url` also turns control characters into `_`.
+#[inline(always)]
+fn write_lower_case<S: Simd>(simd: S, piece: Span, out: &mut Buffer) {
+    const PRINTABLE: ByteSet = ByteSet::EMPTY.with_range(b' ', b'~');
+    let start = out.len();
+    out.push_lower_case(simd, piece);
+    if !piece.is_all(simd, &PRINTABLE) {
+        for byte in &mut out[start..] {
+            *byte = if byte.is_ascii_control() { b'_' } else { *byte };
+        }
+    }
+}

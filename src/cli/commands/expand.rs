@@ -1,0 +1,90 @@
+//! `pageid expand`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use pageid::canonical::{missing_scheme, trim_bytes};
+use pageid::links::Links;
+use pageid::records::{Answer, Batch, Problem};
+use pageid::text::Extent;
+
+use crate::cli::list::Settle;
+use crate::cli::options::{RecordArgs, arguments_named};
+use crate::cli::{Status, warn};
+
+#[derive(clap::Args)]
+#[command(mut_args = arguments_named("CODE"))]
+pub struct Args {
+    /// The database that `pageid short --db` wrote; read access is enough
+    #[arg(long, value_name = "FILE", env = "PAGEID_DB")]
+    db: PathBuf,
+    #[command(flatten)]
+    records: RecordArgs,
+}
+
+pub fn run(Args { db, records }: Args) -> Result<Status> {
+    let list = records.list("url", Answer::Text)?;
+    let links = Links::open_to_read(&db).with_context(|| db.display().to_string())?;
+    let (_, report) = list.run(find_codes, Lookup { links, db, is_failing: false })?;
+    Ok(report.conclude())
+}
+
+/// The code in each record, by index: the letters and digits that end it.
+type Codes = Vec<(usize, Extent)>;
+
+fn find_codes(batch: &mut Batch, codes: &mut Codes) {
+    codes.clear();
+    for (index, text) in batch.texts.iter().enumerate() {
+        match trim_bytes(text) {
+            Ok(link) => {
+                let start = link.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
+                codes.push((index, batch.texts.buffer.extent_of(&link.as_bytes()[start..])));
+            }
+            Err(error) => batch.outcomes.reject(index, error),
+        }
+    }
+}
+
+struct Lookup {
+    links: Links,
+    db: PathBuf,
+    /// The cause of a run of failures is given only once.
+    is_failing: bool,
+}
+
+impl Settle for Lookup {
+    type Findings = Codes;
+
+    fn settle(
+        &mut self,
+        Batch { texts, outcomes, answers, .. }: &mut Batch,
+        codes: &mut Codes,
+    ) -> Result<()> {
+        answers.reset(texts.len());
+        if codes.is_empty() {
+            return Ok(());
+        }
+        let looked_up = self.links.look_up(
+            codes.iter().map(|&(index, code)| (index, texts.buffer.at(code))),
+            |index, url| {
+                let start = answers.buffer.extend(missing_scheme(url).as_bytes()).start;
+                answers.extents[index] = Extent::new(start, answers.buffer.extend(url).end);
+            },
+        );
+        if let (Err(error), false) = (&looked_up, self.is_failing) {
+            warn(format_args!("{}: {error}", self.db.display()));
+        }
+        self.is_failing = looked_up.is_err();
+        for &(index, _) in codes.iter() {
+            // A line break, which only another program could store, would put all later answers out of step.
+            if answers[index].is_empty() || answers[index].iter().any(u8::is_ascii_control) {
+                let is_unknown = answers[index].is_empty() && !self.is_failing;
+                outcomes.reject(
+                    index,
+                    if is_unknown { Problem::UnknownCode } else { Problem::LookupFailed },
+                );
+            }
+        }
+        Ok(())
+    }
+}

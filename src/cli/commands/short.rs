@@ -1,0 +1,117 @@
+//! `pageid short`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use pageid::links::Links;
+use pageid::records::{Answer, Batch};
+use pageid::short::{Claim, MemoryStore, make_claims, settle_claims};
+use pageid::terminal::counted;
+use pageid::text::{Buffer, Extent};
+use pageid::{ShortCode, UrlError};
+
+use crate::cli::list::Settle;
+use crate::cli::options::RecordArgs;
+use crate::cli::{Status, warn};
+
+/// Codes are spread at random, so a commit rewrites much of the table. Few large ones are cheapest.
+const TRANSACTION_LEN: usize = 32 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Store each link in this SQLite database, which is created if need be
+    #[arg(long, value_name = "FILE", env = "PAGEID_DB")]
+    db: Option<PathBuf>,
+    /// Print this before each code, which makes it a link
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, value_parser = parse_prefix)]
+    prefix: String,
+    #[command(flatten)]
+    records: RecordArgs,
+}
+
+pub fn run(Args { db, prefix, records }: Args) -> Result<Status> {
+    let mut list = records.list("code", Answer::Text)?;
+    let store = match db {
+        None => Store::Memory(MemoryStore::default()),
+        Some(path) => {
+            // SQLite takes nearly all the time, so more threads would only hold more such batches.
+            (list.read_options.gather_len, list.threads) = (TRANSACTION_LEN, 1);
+            Store::Database(
+                Links::open_to_write(&path).with_context(|| path.display().to_string())?,
+                path,
+            )
+        }
+    };
+    let codes = Codes { store, prefix: prefix.clone(), long_codes: HashSet::new() };
+    let (codes, report) =
+        list.run(move |batch, claims| claim_crc_codes(batch, claims, &prefix), codes)?;
+    if !codes.long_codes.is_empty() {
+        let urls = counted(codes.long_codes.len(), "URL");
+        warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));
+    }
+    Ok(report.conclude())
+}
+
+fn parse_prefix(text: &str) -> Result<String, &'static str> {
+    if text.contains(char::is_control) {
+        Err("a prefix cannot hold a control character")
+    } else {
+        Ok(text.to_owned())
+    }
+}
+
+/// Answers each URL with its CRC-32 code, which all but a few will keep.
+fn claim_crc_codes(batch: &mut Batch, claims: &mut Vec<Claim>, prefix: &str) {
+    make_claims(&batch.texts, claims, &mut |index, error| batch.outcomes.reject(index, error));
+    batch.answers.reset(batch.texts.len());
+    for claim in claims {
+        batch.answers.extents[claim.index] =
+            write_link(prefix, claim.code, &mut batch.answers.buffer);
+    }
+}
+
+fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) -> Extent {
+    let start = out.extend(prefix.as_bytes()).start;
+    Extent::new(start, out.extend(code.as_bytes()).end)
+}
+
+enum Store {
+    Memory(MemoryStore),
+    Database(Links, PathBuf),
+}
+
+struct Codes {
+    store: Store,
+    prefix: String,
+    long_codes: HashSet<ShortCode>,
+}
+
+impl Settle for Codes {
+    type Findings = Vec<Claim>;
+
+    fn settle(&mut self, batch: &mut Batch, claims: &mut Vec<Claim>) -> Result<()> {
+        if batch.outcomes.bad_count() > 0 {
+            claims.retain(|claim| batch.outcomes.is_good(claim.index));
+        }
+        let urls = &batch.texts.buffer;
+        let refused = match &mut self.store {
+            _ if claims.is_empty() => return Ok(()),
+            Store::Memory(memory) => settle_claims(memory, claims, urls)?,
+            Store::Database(links, path) => {
+                links.store(claims, urls).with_context(|| path.display().to_string())?
+            }
+        };
+        for (index, code) in refused {
+            match code {
+                Some(code) => {
+                    batch.answers.extents[index] =
+                        write_link(&self.prefix, code, &mut batch.answers.buffer);
+                    self.long_codes.insert(code);
+                }
+                None => batch.outcomes.reject(index, UrlError::CodesTaken),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The flags that say what to read, and how.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Result, ensure};
+use encoding_rs::Encoding;
+use pageid::input::Origin;
+use pageid::records::{Column, Inputs, ReadOptions, Renderer, Style, TableRequest};
+
+use crate::cli::exit_with_short_help;
+use crate::cli::list::List;
+
+/// Reading and writing take turns, so more threads than this only cost memory.
+const MAX_THREADS: usize = 64;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputOptions {
+    /// Read this file, plain or gzip; - is standard input (repeatable)
+    #[arg(short, long, value_name = "FILE")]
+    pub input: Vec<PathBuf>,
+    /// Read this column of a CSV or TSV table; a number counts from 1 in a table with no header
+    #[arg(short, long, value_name = "NAME", value_parser = parse_column)]
+    pub column: Option<Column>,
+    /// The table's delimiter: a punctuation mark, a space or `tab` [default: detected]
+    #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter, requires = "column")]
+    delimiter: Option<u8>,
+    /// The input's encoding, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Leave out bad, blank and comment lines, and exit with 0
+    #[arg(long)]
+    skip_invalid: bool,
+    /// The number of threads; output never depends on it [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl InputOptions {
+    /// The files of `-i` and then `more`, or else standard input.
+    pub fn files(&self, more: &[PathBuf]) -> Result<Inputs> {
+        let mut origins: Vec<_> =
+            self.input.iter().chain(more).map(|path| Origin::from(path.as_path())).collect();
+        ensure!(
+            self.column.is_none() || origins.len() <= 1,
+            "--column reads one table, but {} files were given",
+            origins.len()
+        );
+        if origins.is_empty() {
+            if io::stdin().is_terminal() {
+                exit_with_short_help();
+            }
+            origins.push(Origin::Stdin);
+        }
+        Ok(Inputs::Files(origins))
+    }
+
+    pub fn list(&self, inputs: Inputs, style: Style) -> List {
+        let threads = match inputs {
+            // Asking for the number of cores would slow the look-up of one URL by a tenth.
+            Inputs::Arguments(_) => None,
+            _ => self.threads.or_else(|| thread::available_parallelism().ok()),
+        };
+        List {
+            inputs,
+            read_options: ReadOptions {
+                table: self
+                    .column
+                    .clone()
+                    .map(|column| TableRequest { column, delimiter: self.delimiter }),
+                encoding: self.encoding,
+                keeps_endings: matches!(style, Style::Records),
+                ..ReadOptions::default()
+            },
+            renderer: Renderer { style, skips_invalid: self.skip_invalid },
+            threads: threads.map_or(1, |threads| threads.get().min(MAX_THREADS)),
+        }
+    }
+}
+
+// The input of a command whose arguments are files.
+#[derive(clap::Args)]
+pub struct FileArgs {
+    /// Files to read [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: InputOptions,
+}
+
+impl FileArgs {
+    pub fn list(&self, style: Style) -> Result<List> {
+        Ok(self.options.list(self.options.files(&self.files)?, style))
+    }
+}
+
+fn parse_column(text: &str) -> Result<Column, &'static str> {
+    match text.parse() {
+        Ok(number) => NonZeroUsize::new(number).map(Column::Numbered).ok_or("columns count from 1"),
+        Err(_) if text.trim().is_empty() => Err("give a column's name or number"),
+        Err(_) => Ok(Column::Named(text.to_owned())),
+    }
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        // The added column holds letters, digits, `_` and `-` unquoted.
+        &[byte]
+            if byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\r\n_-".contains(&byte) =>
+        {
+            Ok(byte)
+        }
+        _ => Err("give `tab` or one ASCII character, but not a letter, digit, quote, _ or -"),
+    }
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("not a WHATWG encoding label, such as windows-1252, shift_jis or utf-16le")
+}

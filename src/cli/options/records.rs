@@ -1,0 +1,76 @@
+//! The arguments and flags of a command that answers each record.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use pageid::records::{Answer, Inputs, Style};
+use pageid::terminal::quoted;
+
+use super::InputOptions;
+use crate::cli::list::List;
+
+const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
+
+#[derive(clap::Args)]
+pub struct RecordArgs {
+    /// What to answer, or with --column the table's file [default: the lines of standard input]
+    #[arg(value_name = "URL")]
+    pub arguments: Vec<OsString>,
+    /// Arguments that are never taken for a file's or a command's name
+    #[arg(last = true, value_name = "URL", hide = true)]
+    protected: Vec<OsString>,
+    #[command(flatten)]
+    options: InputOptions,
+    /// Print the answer, a tab and the input
+    #[arg(short, long, conflicts_with_all = ["json", "column"], help_heading = "Output")]
+    with_input: bool,
+    /// Print a JSON object on each line, with every value as a string
+    #[arg(long, conflicts_with = "column", help_heading = "Output")]
+    pub json: bool,
+}
+
+impl RecordArgs {
+    /// A run that gives `answer`, under `name` in JSON and in tables.
+    pub fn list(self, name: &'static str, answer: Answer) -> Result<List> {
+        let style = match (self.json, self.with_input) {
+            (true, _) => Style::Json(vec![(name, answer)]),
+            (_, true) => Style::WithInput(answer),
+            _ => Style::Plain(answer),
+        };
+        let mut list = self.options.list(self.inputs()?, style);
+        list.read_options.added_column = Some(name);
+        Ok(list)
+    }
+
+    fn inputs(&self) -> Result<Inputs> {
+        let all = self.arguments.iter().chain(&self.protected);
+        if self.options.column.is_some() || all.clone().next().is_none() {
+            return self.options.files(&all.map(PathBuf::from).collect::<Vec<_>>());
+        }
+        if let Some(name) = self.arguments.iter().find(|argument| looks_like_file(argument)) {
+            let shown = name.display();
+            bail!(
+                "{} looks like a file: to read it, write `-i {shown}`; to use the name itself, write `-- {shown}`",
+                quoted(name.as_encoded_bytes())
+            );
+        }
+        ensure!(
+            self.options.input.is_empty(),
+            "give arguments or -i, not both; repeat -i for each file"
+        );
+        Ok(Inputs::Arguments(all.map(|argument| argument.as_encoded_bytes().to_vec()).collect()))
+    }
+}
+
+fn looks_like_file(argument: &OsString) -> bool {
+    let name = argument.to_string_lossy().to_ascii_lowercase();
+    let is_bare = !name.contains(['/', '\\', '?', '#', ':']);
+    (is_bare && LIST_EXTENSIONS.iter().any(|extension| name.ends_with(extension)))
+        || Path::new(argument).is_file()
+}
+
+/// Renames the arguments in a command's help.
+pub fn arguments_named(name: &'static str) -> impl FnMut(clap::Arg) -> clap::Arg {
+    move |arg| if arg.is_positional() { arg.value_name(name) } else { arg }
+}

@@ -1,0 +1,78 @@
+//! The flags that decide which URLs count as one page.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use pageid::terminal::quoted;
+use pageid::{PageRules, Rules};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum RuleSet {
+    /// One ID for each page
+    Page,
+    /// Byte for byte the PHP recipe, for databases that hold its IDs; takes no other rule option
+    Php,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules (each changes IDs)")]
+pub struct RuleOptions {
+    /// Which rules make the canonical form
+    #[arg(long, value_enum, default_value = "page")]
+    rules: RuleSet,
+    /// Keep the case of the path, query and fragment, for sites that tell /aB from /Ab
+    #[arg(long)]
+    keep_case: bool,
+    /// Keep the #fragment, for single-page apps
+    #[arg(long)]
+    keep_fragment: bool,
+    /// Drop this query key; a final * matches any ending (repeatable)
+    #[arg(long, value_name = "NAME")]
+    strip_param: Vec<String>,
+    /// Keep only this query key; a final * matches any ending (repeatable)
+    #[arg(long, value_name = "NAME")]
+    only_param: Vec<String>,
+    /// Drop the query
+    #[arg(long)]
+    strip_query: bool,
+    /// Drop utm_*, fbclid, gclid and other tracking keys
+    #[arg(long)]
+    strip_tracking: bool,
+    /// Drop www. from the start of the host
+    #[arg(long)]
+    strip_www: bool,
+    /// Drop the slashes that end the path
+    #[arg(long)]
+    strip_trailing_slash: bool,
+    /// Resolve each text against this URL, as a browser resolves a link
+    #[arg(long, value_name = "URL")]
+    base: Option<String>,
+}
+
+impl RuleOptions {
+    pub fn rules(self) -> Result<Rules> {
+        let mut rules = PageRules::default();
+        rules.keep_case = self.keep_case;
+        rules.keep_fragment = self.keep_fragment;
+        rules.strip_params = self.strip_param;
+        rules.only_params = self.only_param;
+        rules.strip_query = self.strip_query;
+        rules.strip_tracking = self.strip_tracking;
+        rules.strip_www = self.strip_www;
+        rules.strip_trailing_slash = self.strip_trailing_slash;
+        // Not left to clap, whose message would show a password.
+        if let Some(base) = self.base {
+            rules.base = Some(
+                base.parse()
+                    .map_err(|error| anyhow!("{error} in {}", quoted(base.as_bytes())))
+                    .context("--base")?,
+            );
+        }
+        if self.rules == RuleSet::Page {
+            return Ok(Rules::Page(rules));
+        }
+        ensure!(
+            rules == PageRules::default(),
+            "--rules php is the PHP recipe exactly, and takes no other rule option"
+        );
+        Ok(Rules::Php)
+    }
+}

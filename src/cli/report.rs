@@ -1,0 +1,60 @@
+//! Telling the user about bad lines, and where an input failed.
+
+use anyhow::{Result, anyhow};
+use pageid::records::Batch;
+use pageid::terminal::counted;
+
+use super::{Status, warn};
+
+const MAX_MESSAGES: usize = 10;
+
+/// Follows the batches of a run, in order.
+pub struct Report {
+    /// Under `--skip-invalid`, bad lines are only counted, and are no error.
+    skips_invalid: bool,
+    /// The lines of the current input that earlier batches covered.
+    lines_before: usize,
+    pub record_count: usize,
+    pub bad_count: usize,
+}
+
+impl Report {
+    pub fn new(skips_invalid: bool) -> Self {
+        Self { skips_invalid, lines_before: 0, record_count: 0, bad_count: 0 }
+    }
+
+    /// Reports the bad lines of `batch`, and returns its failure, if it has one.
+    pub fn add(&mut self, batch: &mut Batch) -> Result<()> {
+        if batch.starts_input {
+            self.lines_before = 0;
+        }
+        let room = if self.skips_invalid { 0 } else { MAX_MESSAGES.saturating_sub(self.bad_count) };
+        for (offset, message) in batch.messages().take(room.min(batch.outcomes.bad_count())) {
+            match batch.input_name() {
+                Some(name) => {
+                    warn(format_args!("{name}:{}: {message}", self.lines_before + offset + 1))
+                }
+                None => warn(message),
+            }
+        }
+        self.lines_before += batch.line_count;
+        self.record_count += batch.texts.len();
+        self.bad_count += batch.outcomes.bad_count();
+
+        let Some(failure) = batch.failure.take() else { return Ok(()) };
+        let line =
+            if failure.has_line() { format!(":{}", self.lines_before + 1) } else { String::new() };
+        Err(anyhow!("{}{line}: {failure}", batch.input_name().unwrap_or_default()))
+    }
+
+    /// Prints the count of bad lines, unless each has had its message.
+    pub fn conclude(&self) -> Status {
+        let bad_lines = counted(self.bad_count, "bad line");
+        if self.skips_invalid && self.bad_count > 0 {
+            warn(format_args!("skipped {bad_lines}"));
+        } else if self.bad_count > MAX_MESSAGES {
+            warn(format_args!("{bad_lines} in all"));
+        }
+        Status::flagged_if(self.bad_count > 0 && !self.skips_invalid)
+    }
+}

@@ -1,0 +1,271 @@
+//! Growable bytes with slack at the end, and lists of strings kept in them.
+
+use std::io::{self, Read, Write};
+use std::ops::{Deref, DerefMut, Index};
+
+use fearless_simd::Simd;
+
+use super::{Case, Span, WINDOW_LEN, Window};
+
+const PAGE_LEN: usize = 4096;
+
+/// Where a string lies in a [`Buffer`]. Unlike a `Range`, it is `Copy`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Extent {
+    #[inline(always)]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.end - self.start
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// Like `Vec<u8>`, but at least [`WINDOW_LEN`] initialized bytes follow the contents.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    storage: Vec<u8>,
+    len: usize,
+}
+
+impl Default for Buffer {
+    fn default() -> Self {
+        Self { storage: vec![0; WINDOW_LEN], len: 0 }
+    }
+}
+
+impl Buffer {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline(always)]
+    pub fn span(&self, extent: Extent) -> Span<'_> {
+        debug_assert!(extent.start <= extent.end && extent.end <= self.len);
+        Span::new(&self.storage[extent.start..], extent.len())
+    }
+
+    #[inline(always)]
+    pub fn at(&self, extent: Extent) -> &[u8] {
+        &self.storage[extent.start..extent.end]
+    }
+
+    /// Where `part`, which must be a slice of this buffer, lies in it.
+    #[inline(always)]
+    pub fn extent_of(&self, part: &[u8]) -> Extent {
+        let start = part.as_ptr().addr() - self.storage.as_ptr().addr();
+        Extent::new(start, start + part.len())
+    }
+
+    #[inline(always)]
+    pub fn span_from(&self, start: usize) -> Span<'_> {
+        self.span(Extent::new(start, self.len))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        self.push_first([byte], 1);
+    }
+
+    /// Appends the first `len` of `bytes`. Storing them all is cheaper than a copy of varying size.
+    #[inline(always)]
+    pub fn push_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
+        debug_assert!(len <= N);
+        self.spare(N).copy_from_slice(&bytes);
+        self.len += len;
+    }
+
+    #[inline(always)]
+    pub fn push_window<S: Simd>(&mut self, window: Window<S>, len: usize) {
+        debug_assert!(len <= WINDOW_LEN);
+        window.store(self.spare(WINDOW_LEN));
+        self.len += len;
+    }
+
+    /// Appends `span` a window at a time, which for short strings beats a call to `memcpy`.
+    #[inline(always)]
+    pub fn push_span<S: Simd>(&mut self, simd: S, span: Span) {
+        self.push_cased(simd, span, Case::Kept);
+    }
+
+    #[inline(always)]
+    pub fn push_lower_case<S: Simd>(&mut self, simd: S, span: Span) {
+        self.push_cased(simd, span, Case::Lower);
+    }
+
+    #[inline(always)]
+    fn push_cased<S: Simd>(&mut self, simd: S, span: Span, case: Case) {
+        let mut at = 0;
+        while span.len() - at > WINDOW_LEN {
+            self.push_window(span.window(simd, at).in_case(case), WINDOW_LEN);
+            at += WINDOW_LEN;
+        }
+        self.push_window(span.window(simd, at).in_case(case), span.len() - at);
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, bytes: &[u8]) -> Extent {
+        let start = self.len;
+        self.spare(bytes.len()).copy_from_slice(bytes);
+        self.len += bytes.len();
+        Extent::new(start, self.len)
+    }
+
+    /// Appends what one `read` of up to `limit` bytes gives, and returns how many that was.
+    pub fn read_once(&mut self, reader: &mut impl Read, limit: usize) -> io::Result<usize> {
+        loop {
+            match reader.read(self.spare(limit)) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result.inspect(|len| self.len += len),
+            }
+        }
+    }
+
+    /// Replaces the contents with filler and then `bytes`, so that they end on a page boundary,
+    /// and returns where `bytes` start. On some CPUs the kernel's copy is four times slower when
+    /// a read lands just past a boundary.
+    pub fn restart_aligned(&mut self, bytes: &[u8], next_read_len: usize) -> usize {
+        self.clear();
+        let base = self.spare(PAGE_LEN + bytes.len() + next_read_len).as_ptr().addr();
+        self.len = (base + bytes.len()).wrapping_neg() % PAGE_LEN;
+        self.extend(bytes).start
+    }
+
+    #[inline(always)]
+    fn spare(&mut self, len: usize) -> &mut [u8] {
+        loop {
+            match self.storage.len().checked_sub(self.len) {
+                Some(room) if room >= len + WINDOW_LEN => {
+                    return &mut self.storage[self.len..][..len];
+                }
+                _ => self.grow(len),
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, len: usize) {
+        // A page more, not double: `Vec` doubles its capacity, but bytes cost memory once zeroed.
+        self.storage.resize(self.len + len + PAGE_LEN, 0);
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.storage[..self.len]
+    }
+}
+
+impl DerefMut for Buffer {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.storage[..self.len]
+    }
+}
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(self.extend(bytes).len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A list of byte strings that share one buffer.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    pub buffer: Buffer,
+    pub extents: Vec<Extent>,
+}
+
+impl Texts {
+    pub fn len(&self) -> usize {
+        self.extents.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extents.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.buffer.clear();
+        self.extents.clear();
+    }
+
+    /// Makes it `len` empty strings, for filling in out of order.
+    pub fn reset(&mut self, len: usize) {
+        self.clear();
+        self.extents.resize(len, Extent::default());
+    }
+
+    pub fn push(&mut self, text: &[u8]) {
+        self.push_with(|buffer| buffer.extend(text));
+    }
+
+    /// Adds whatever `write` appends to the buffer as one string.
+    #[inline(always)]
+    pub fn push_with<T>(&mut self, write: impl FnOnce(&mut Buffer) -> T) -> T {
+        let start = self.buffer.len();
+        let result = write(&mut self.buffer);
+        self.extents.push(Extent::new(start, self.buffer.len()));
+        result
+    }
+
+    #[inline(always)]
+    pub fn span(&self, index: usize) -> Span<'_> {
+        self.buffer.span(self.extents[index])
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.extents.iter().map(|extent| self.buffer.at(*extent))
+    }
+}
+
+impl Index<usize> for Texts {
+    type Output = [u8];
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &[u8] {
+        self.buffer.at(self.extents[index])
+    }
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut texts = Self::default();
+        items.into_iter().for_each(|item| texts.push(item.as_ref()));
+        texts
+    }
+}

@@ -1,0 +1,97 @@
+//! A borrowed string that may be read past its end.
+
+use fearless_simd::Simd;
+
+use super::{ByteSet, WINDOW_LEN, Window, low_bits};
+
+/// A string in a [`Buffer`](super::Buffer). Loads may start at any offset up to its length; what
+/// they hold beyond its end is arbitrary.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    with_slack: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Span<'a> {
+    #[inline(always)]
+    pub(super) fn new(with_slack: &'a [u8], len: usize) -> Self {
+        Self { with_slack, len }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.with_slack[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn get(self, at: usize) -> Option<u8> {
+        (at < self.len).then(|| self.with_slack[at])
+    }
+
+    #[inline(always)]
+    pub fn slice(self, start: usize, end: usize) -> Self {
+        debug_assert!(start <= end && end <= self.len);
+        Self::new(&self.with_slack[start..], end - start)
+    }
+
+    #[inline(always)]
+    pub fn skip(self, len: usize) -> Self {
+        self.slice(len, self.len)
+    }
+
+    /// The span of `part`, which must be a slice of [`Self::bytes`].
+    #[inline(always)]
+    pub fn narrow(self, part: &[u8]) -> Self {
+        let start = part.as_ptr().addr() - self.with_slack.as_ptr().addr();
+        self.slice(start, start + part.len())
+    }
+
+    #[inline(always)]
+    pub fn load<const N: usize>(self, at: usize) -> &'a [u8; N] {
+        self.with_slack[at..].first_chunk().expect("slack follows every span")
+    }
+
+    #[inline(always)]
+    pub fn window<S: Simd>(self, simd: S, at: usize) -> Window<S> {
+        Window::new(simd, self.load(at))
+    }
+
+    /// The bits of the window at `at` that lie inside the string.
+    #[inline(always)]
+    pub fn inside(self, at: usize) -> u64 {
+        low_bits(self.len - at)
+    }
+
+    /// Whether any byte is one of `needles`.
+    #[inline(always)]
+    pub fn has_any<S: Simd, const N: usize>(self, simd: S, needles: [u8; N]) -> bool {
+        let mut found = 0;
+        for at in (0..self.len).step_by(WINDOW_LEN) {
+            found |= self.window(simd, at).any_of(needles) & self.inside(at);
+        }
+        found != 0
+    }
+
+    /// Whether every byte is in `set`.
+    #[inline(always)]
+    pub fn is_all<S: Simd>(self, simd: S, set: &ByteSet) -> bool {
+        let mut at = 0;
+        loop {
+            let run = self.window(simd, at).among(set).trailing_ones() as usize;
+            at += run;
+            if at >= self.len || run < WINDOW_LEN {
+                return at >= self.len;
+            }
+        }
+    }
+}
