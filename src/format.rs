@@ -1,6 +1,6 @@
 //! Numbers as text.
 
-use crate::text::Buffer;
+use crate::text::{Extent, Texts};
 
 const BASE62_DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /// Enough base-62 digits for any 64-bit number.
@@ -29,27 +29,99 @@ pub struct NumberFormat {
     pub bits: u32,
 }
 
+/// More than the longest number and its line feed, and than what writing it may overwrite.
+type Room = [u8; 32];
+
 impl NumberFormat {
-    #[inline(always)]
-    pub fn write(self, number: u64, out: &mut Buffer) {
+    /// Replaces `out` with the text of each number. Its buffer then holds them as lines.
+    pub fn write_all(self, numbers: &[u64], out: &mut Texts) {
+        let hex_len = self.bits.div_ceil(4);
         match self.format {
-            Format::Dec => write_decimal(number, out),
-            Format::Signed => {
-                let signed = number.cast_signed();
-                out.push_first([b'-'], signed.is_negative().into());
-                write_decimal(signed.unsigned_abs(), out);
-            }
-            Format::Hex => {
-                let len = self.bits.div_ceil(4);
-                out.push_first(hex_digits(number << (64 - 4 * len)), len as usize);
-            }
-            Format::Base62 => {
-                let mut digits = base62_digits(number);
-                digits.reverse();
-                out.push_first(digits, BASE62_LEN);
-            }
+            Format::Dec => write_lines(numbers, out, |number, room| write_decimal(number, room, 0)),
+            Format::Signed => write_lines(numbers, out, |number, room| {
+                room[0] = b'-';
+                write_decimal(
+                    number.cast_signed().unsigned_abs(),
+                    room,
+                    number.cast_signed().is_negative().into(),
+                )
+            }),
+            Format::Hex => write_lines(numbers, out, |number, room| {
+                room[..16].copy_from_slice(&hex_digits(number << (64 - 4 * hex_len)));
+                hex_len as usize
+            }),
+            Format::Base62 => write_lines(numbers, out, |number, room| {
+                room.iter_mut()
+                    .zip(base62_digits(number).into_iter().rev())
+                    .for_each(|(place, digit)| *place = digit);
+                BASE62_LEN
+            }),
         }
     }
+}
+
+/// `write` returns the length of the text that it wrote.
+#[inline(never)]
+fn write_lines(numbers: &[u64], out: &mut Texts, write: impl Fn(u64, &mut Room) -> usize) {
+    out.buffer.clear();
+    out.extents.resize(numbers.len(), Extent::default());
+    let bytes = out.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
+    let mut start = 0;
+    for (&number, extent) in numbers.iter().zip(&mut out.extents) {
+        let room: &mut Room =
+            bytes[start..].first_chunk_mut().expect("there is room for each number");
+        let len = write(number, room);
+        room[len] = b'\n';
+        *extent = Extent::new(start, start + len);
+        start += len + 1;
+    }
+    out.buffer.truncate(start);
+}
+
+/// Writes from `at` on, and returns the end. The length of a typical ID causes no branch.
+#[inline(always)]
+fn write_decimal(number: u64, room: &mut Room, at: usize) -> usize {
+    const FOUR: u32 = 10_000;
+    const EIGHT: u64 = 100_000_000;
+    let (top, high) = (number / (EIGHT * EIGHT), number / EIGHT);
+    let (middle, low) = ((high - top * EIGHT) as u32, (number - high * EIGHT) as u32);
+    if top > 0 {
+        write_groups([top as u32, middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
+    } else if middle >= FOUR {
+        write_groups([middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
+    } else if middle > 0 {
+        write_groups([middle, low / FOUR, low % FOUR], room, at)
+    } else if low >= FOUR {
+        write_groups([low / FOUR, low % FOUR], room, at)
+    } else {
+        write_groups([low], room, at)
+    }
+}
+
+/// Writes groups of four digits, the first without its leading zeros.
+#[inline(always)]
+fn write_groups<const N: usize>(groups: [u32; N], room: &mut Room, at: usize) -> usize {
+    const ZEROS: u32 = u32::from_le_bytes(*b"0000");
+    /// The first digit is in the lowest byte.
+    static DIGITS: [u32; 10_000] = {
+        let mut table = [0; 10_000];
+        let mut n = 0;
+        while n < 10_000 {
+            table[n as usize] =
+                ZEROS + (n / 1000 | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24);
+            n += 1;
+        }
+        table
+    };
+    let first = DIGITS[groups[0] as usize];
+    let leading_zeros = ((first ^ ZEROS) | 1 << 24).trailing_zeros() as usize / 8;
+    room[at..][..4].copy_from_slice(&(first >> (8 * leading_zeros)).to_le_bytes());
+    let mut end = at + 4 - leading_zeros;
+    for &group in &groups[1..] {
+        room[end..][..4].copy_from_slice(&DIGITS[group as usize].to_le_bytes());
+        end += 4;
+    }
+    end
 }
 
 /// Least significant first.
@@ -69,7 +141,7 @@ pub fn base62_digits(number: u64) -> [u8; BASE62_LEN] {
 }
 
 #[inline(always)]
-pub fn hex_digits(number: u64) -> [u8; 16] {
+fn hex_digits(number: u64) -> [u8; 16] {
     const ONES: u64 = u64::from_ne_bytes([1; 8]);
     let eight = |half: u64| {
         let quarters = (half | half << 16) & 0x0000_ffff_0000_ffff;
@@ -81,52 +153,14 @@ pub fn hex_digits(number: u64) -> [u8; 16] {
     (eight(number >> 32) << 64 | eight(number & 0xffff_ffff)).to_be_bytes()
 }
 
-/// Eight digits at a time, with no branch on the length of a typical ID.
-#[inline(always)]
-pub fn write_decimal(number: u64, out: &mut Buffer) {
-    const GROUP: u64 = 100_000_000;
-    const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
-    let write_group =
-        |group, out: &mut Buffer| out.push_first((eight_digits(group) + ZEROS).to_le_bytes(), 8);
-    let write_first_group = |group, out: &mut Buffer| {
-        let digits = eight_digits(group);
-        let leading_zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        out.push_first(
-            ((digits + ZEROS) >> (8 * leading_zeros)).to_le_bytes(),
-            8 - leading_zeros as usize,
-        );
-    };
-    if number >= GROUP * GROUP {
-        write_first_group(number / (GROUP * GROUP), out);
-        write_group(number / GROUP % GROUP, out);
-        write_group(number % GROUP, out);
-    } else if number >= GROUP {
-        write_first_group(number / GROUP, out);
-        write_group(number % GROUP, out);
-    } else {
-        write_first_group(number, out);
-    }
-}
-
-/// The digits of a number below 10^8, a byte each, the first in the lowest. Each step halves
-/// every field at once, dividing by multiplication.
-#[inline(always)]
-fn eight_digits(number: u64) -> u64 {
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
-    let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-    tens | (twos - 10 * tens) << 8
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn printed(number: u64, format: Format, bits: u32) -> String {
-        let mut out = Buffer::default();
-        NumberFormat { format, bits }.write(number, &mut out);
-        String::from_utf8(out.to_vec()).unwrap()
+        let mut out = Texts::default();
+        NumberFormat { format, bits }.write_all(&[number], &mut out);
+        String::from_utf8(out[0].to_vec()).unwrap()
     }
 
     #[test]

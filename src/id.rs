@@ -5,7 +5,7 @@ use std::fmt;
 use crate::canonical::{Canonicalizer, Rules, UrlError};
 use crate::format::{Format, NumberFormat};
 use crate::md5::{Digest, Md5Batch};
-use crate::text::{Buffer, Texts};
+use crate::text::Texts;
 
 /// Enough URLs to fill the vector lanes many times over, and few enough to stay in cache.
 const BATCH_LEN: usize = 1024;
@@ -22,9 +22,9 @@ impl PageId {
 
     /// The ID as `pageid --format` prints it.
     pub fn format(self, format: Format) -> String {
-        let mut out = Buffer::default();
-        NumberFormat { format, bits: u64::BITS }.write(self.0, &mut out);
-        String::from_utf8_lossy(&out).into_owned()
+        let mut out = Texts::default();
+        NumberFormat { format, bits: u64::BITS }.write_all(&[self.0], &mut out);
+        String::from_utf8_lossy(&out[0]).into_owned()
     }
 }
 

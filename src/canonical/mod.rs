@@ -13,11 +13,12 @@ mod rules;
 mod spelling;
 mod split;
 mod trim;
+mod verbatim;
 mod writer;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::text::{Buffer, Span, Texts};
+use crate::text::{Buffer, Extent, Selection, Span, Texts};
 pub use base::Base;
 pub use error::UrlError;
 pub use link::{link_text, missing_scheme};
@@ -26,6 +27,7 @@ use php::Php;
 pub use pieces::Pieces;
 pub use rules::{PageRules, Rules};
 pub use trim::trim_bytes;
+use verbatim::write_verbatim;
 
 /// Applies one set of rules, reusing its memory from one list of URLs to the next.
 #[derive(Clone)]
@@ -44,6 +46,11 @@ enum RuleSet {
 
 /// A set of rules, compiled once for each vector back end.
 trait WriteCanonical {
+    /// Whether [`write_verbatim`] holds under these rules.
+    fn keeps_plain_urls(&self) -> bool {
+        false
+    }
+
     /// Appends the canonical form of `text`, or nothing if it has none.
     fn write<S: Simd>(&mut self, simd: S, text: Span, out: &mut Buffer) -> Result<(), UrlError>;
 }
@@ -95,7 +102,6 @@ impl RuleSet {
         forms: &mut Texts,
         reject: &mut dyn FnMut(usize, UrlError),
     ) {
-        forms.clear();
         match self {
             Self::Page(page) => {
                 dispatch!(level, simd => write_each(simd, &mut **page, urls, forms, reject))
@@ -115,14 +121,19 @@ fn write_each<S: Simd>(
     forms: &mut Texts,
     reject: &mut dyn FnMut(usize, UrlError),
 ) {
-    for (index, &url) in urls.extents.iter().enumerate() {
-        let written = forms.push_with(
-            #[inline(always)]
-            |out| rules.write(simd, urls.buffer.span(url), out),
-        );
-        if let Err(error) = written {
+    if rules.keeps_plain_urls() {
+        write_verbatim(simd, urls, forms);
+    } else {
+        forms.reset(urls.len());
+    }
+    let mut rest = Selection::default();
+    rest.select(forms.extents.iter().map(|form| form.is_empty()).zip(0..urls.len()));
+    for &index in rest.iter() {
+        let start = forms.buffer.len();
+        if let Err(error) = rules.write(simd, urls.span(index), &mut forms.buffer) {
             reject(index, error);
         }
+        forms.extents[index] = Extent::new(start, forms.buffer.len());
     }
 }
 

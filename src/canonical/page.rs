@@ -11,6 +11,8 @@ use crate::text::{Buffer, Span};
 
 #[derive(Clone)]
 pub struct Page {
+    /// Whether no option touches a URL that is just a host and a path.
+    keeps_plain_urls: bool,
     base: Option<Base>,
     writer: Writer,
     resolved: Buffer,
@@ -20,6 +22,10 @@ pub struct Page {
 impl Page {
     pub fn new(rules: &PageRules) -> Self {
         Self {
+            keeps_plain_urls: !(rules.keep_case
+                || rules.strip_www
+                || rules.strip_trailing_slash
+                || rules.base.is_some()),
             base: rules.base.clone(),
             writer: Writer::new(rules),
             resolved: Buffer::default(),
@@ -29,6 +35,11 @@ impl Page {
 }
 
 impl WriteCanonical for Page {
+    #[inline(always)]
+    fn keeps_plain_urls(&self) -> bool {
+        self.keeps_plain_urls
+    }
+
     #[inline(always)]
     fn write<S: Simd>(&mut self, simd: S, text: Span, out: &mut Buffer) -> Result<(), UrlError> {
         let mut url = trim(simd, text)?;

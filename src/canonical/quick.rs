@@ -2,30 +2,20 @@
 //!
 //! It never rejects: whatever it is unsure of, it leaves to [`split`](super::split).
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 
+use super::spelling::LITERAL_IN_PATH;
 use super::split::{HOST_BYTES, Parts, authority_len, ends_authority, kept_port};
-use crate::text::{Span, WINDOW_LEN, low_bits};
+use crate::text::{Span, WINDOW_LEN, Window, low_bits};
 
 #[inline(always)]
 pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Parts<'_>> {
-    let rest = url.skip(prefix_len(url).min(url.len()));
-    let window = rest.window(simd, 0);
-    let host_len = (window.among(&HOST_BYTES).trailing_ones() as usize).min(rest.len());
-    let in_host = low_bits(host_len);
-    let dots = window.equal_to(b'.') & in_host;
-    let dashes = window.equal_to(b'-') & in_host;
-
-    let empty_labels = dots & (dots << 1 | 1);
-    let maybe_punycode = dashes & (dashes << 1);
-    if dots == 0 || host_len == WINDOW_LEN || empty_labels | maybe_punycode != 0 {
-        return None;
-    }
-    // A last label that starts with a digit may make the host an IPv4 address.
-    if !rest.get(dots.ilog2() as usize + 1)?.is_ascii_alphabetic() {
-        return None;
-    }
-
+    let head = url.load(0);
+    let start = if head.starts_with(b"//") { 2 } else { scheme_len(head) };
+    let rest = url.skip(start.min(url.len()));
+    let host_len = Scan::of(rest.window(simd, 0)).try_host_len(rest.load(0), rest.len())?;
     let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
     match tail.get(0) {
         Some(b':') => try_split_port(host, tail.skip(1)),
@@ -33,17 +23,57 @@ pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Parts<'_>> {
     }
 }
 
-/// The length of `https://`, `http://` or `//`, or else 0. It may run past a short text's end.
+/// The length of the `https://` or `http://` that `head` starts with, or else 0.
 #[inline(always)]
-fn prefix_len(url: Span) -> usize {
+pub fn scheme_len(head: &[u8; 8]) -> usize {
     const HTTPS: u64 = u64::from_le_bytes(*b"https://");
     const HTTP: u64 = u64::from_le_bytes(*b"\0http://");
-    const SLASHES: u64 = u64::from_le_bytes(*b"\0\0\0\0\0\0//");
-    // Arithmetic, since a branch on the scheme is mispredicted in mixed lists.
-    let head = u64::from_le_bytes(*url.load(0));
-    8 * usize::from(head == HTTPS)
-        + 7 * usize::from(head << 8 == HTTP)
-        + 2 * usize::from(head << 48 == SLASHES)
+    let head = u64::from_le_bytes(*head);
+    select_unpredictable(head == HTTPS, 8, select_unpredictable(head << 8 == HTTP, 7, 0))
+}
+
+/// A window of a text, as bit masks.
+#[derive(Clone, Copy, Default)]
+pub struct Scan {
+    not_host: u64,
+    /// Dots and dashes.
+    joints: u64,
+    not_literal: u64,
+}
+
+impl Scan {
+    #[inline(always)]
+    pub fn of<S: Simd>(window: Window<S>) -> Self {
+        Self {
+            not_host: !window.among(&HOST_BYTES),
+            joints: window.between(b'-', b'.'),
+            not_literal: !window.among(&LITERAL_IN_PATH),
+        }
+    }
+
+    /// The bytes that are not literal in a path, and more than all that start a dot segment.
+    #[inline(always)]
+    pub fn doubts_in_path(&self) -> u64 {
+        self.not_literal | (self.joints & self.not_host << 1)
+    }
+
+    /// The length of the plain domain name that starts `window`, the first of a text of `text_len`.
+    #[inline(always)]
+    pub fn try_host_len(&self, window: &[u8; WINDOW_LEN], text_len: usize) -> Option<usize> {
+        let len = text_len.min(self.not_host.trailing_zeros() as usize);
+        if len >= WINDOW_LEN {
+            return None;
+        }
+        let joints = self.joints & low_bits(len);
+        let letters = joints ^ low_bits(len);
+        // A joint with no letter or digit on one side may be an empty label or part of `xn--`.
+        if joints == 0 || joints & !(letters << 1 & letters >> 1) != 0 {
+            return None;
+        }
+        // A last label that starts with a digit may make the host an IPv4 address.
+        let last_joint = joints.ilog2() as usize;
+        (window[last_joint] == b'.' && window[(last_joint + 1) % WINDOW_LEN] > b'9').then_some(len)
+    }
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ use crate::text::{Buffer, ByteSet, Case, Span, WINDOW_LEN, Window};
 pub const UNRESERVED: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~");
 /// Encoders disagree on whether to escape the last five, so a path always shows them plain.
 const PLAIN_IN_PATH: ByteSet = UNRESERVED.with(b"!'()*");
-const LITERAL_IN_PATH: ByteSet = PLAIN_IN_PATH.with(b"$&+,;=:@/");
+pub const LITERAL_IN_PATH: ByteSet = PLAIN_IN_PATH.with(b"$&+,;=:@/");
 
 const LOWER_HEX: &[u8; 16] = b"0123456789abcdef";
 const UPPER_HEX: &[u8; 16] = b"0123456789ABCDEF";

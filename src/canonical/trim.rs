@@ -3,14 +3,12 @@
 use fearless_simd::Simd;
 
 use super::UrlError;
-use crate::text::{ByteSet, Span};
-
-const PRINTABLE: ByteSet = ByteSet::EMPTY.with_range(b'!', b'~');
+use crate::text::Span;
 
 #[inline(always)]
 pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
     if text.get(0).is_some_and(|first| !matches!(first, b'"' | b'<' | b'#'))
-        && text.is_all(simd, &PRINTABLE)
+        && text.is_between(simd, b'!', b'~')
     {
         return Ok(text);
     }

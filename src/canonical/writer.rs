@@ -1,12 +1,13 @@
 //! The canonical writer: from either splitter's [`Parts`] to the canonical form.
 
+use std::io::Write;
+
 use fearless_simd::Simd;
 
 use super::PageRules;
 use super::query::QueryWriter;
 use super::spelling::Spellings;
 use super::split::Parts;
-use crate::format::write_decimal;
 use crate::text::{Buffer, Span, WINDOW_LEN};
 
 #[derive(Clone)]
@@ -34,8 +35,7 @@ impl Writer {
     pub fn write<S: Simd>(&mut self, simd: S, Parts { host, port, tail }: Parts, out: &mut Buffer) {
         self.write_host(simd, host, out);
         if let Some(port) = port {
-            out.push(b':');
-            write_decimal(port.into(), out);
+            write!(out, ":{port}").expect("a buffer grows");
         }
         let mut at = self.write_path(simd, tail, out);
         if at == tail.len() {

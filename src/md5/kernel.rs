@@ -7,8 +7,9 @@ use std::hint::black_box;
 
 use fearless_simd::prelude::*;
 
-use super::{BLOCK_LEN, Digest};
+use super::Digest;
 
+pub const BLOCK_LEN: usize = 64;
 const VECTORS: usize = 3;
 const MAX_WIDTH: usize = 16;
 pub const MAX_LANES: usize = VECTORS * MAX_WIDTH;
@@ -34,85 +35,173 @@ static SINES: [u32; 64] = [
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
 ];
 
-/// The running MD5 state of [`Lanes::COUNT`] messages.
-pub struct Lanes<S: Simd> {
-    simd: S,
-    state: [Words<S>; 4],
+/// Four words of one lane: a state, a quarter of a block, or a length and three zeros.
+type Quad = [u8; 16];
+
+pub const fn lane_count<S: Simd>() -> usize {
+    VECTORS * S::u32s::LEN
 }
 
-impl<S: Simd> Lanes<S> {
-    const WIDTH: usize = S::u32s::LEN;
-    pub const COUNT: usize = VECTORS * Self::WIDTH;
+/// The next block of each lane's message, and room to work on them.
+pub struct Blocks<S: Simd> {
+    /// Where the blocks start in their messages.
+    offset: u32,
+    quarters: [[Quad; MAX_LANES]; 4],
+    message_lens: [Quad; MAX_LANES],
+    words: [Words<S>; 16],
+}
 
+impl<S: Simd> Blocks<S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let mut state = [[S::u32s::splat(simd, 0); VECTORS]; 4];
-        for (words, initial) in state.iter_mut().zip(INITIAL_STATE) {
-            *words = [S::u32s::splat(simd, initial); VECTORS];
-        }
-        Self { simd, state }
-    }
-
-    /// Feeds each lane its block.
-    #[inline(always)]
-    pub fn compress(&mut self, blocks: &[[u8; BLOCK_LEN]; MAX_LANES]) {
-        let message = self.transpose(blocks);
-        let [mut a, mut b, mut c, mut d] = self.state;
-        macro_rules! four_steps_from {
-            ($($first:literal)*) => {$(
-                step::<S, $first>(&mut a, b, c, d, &message);
-                step::<S, { $first + 1 }>(&mut d, a, b, c, &message);
-                step::<S, { $first + 2 }>(&mut c, d, a, b, &message);
-                step::<S, { $first + 3 }>(&mut b, c, d, a, &message);
-            )*};
-        }
-        four_steps_from!(0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60);
-        // Without `black_box`, LLVM may finish one vector before it starts the next.
-        for (state, mixed) in self.state.iter_mut().zip(black_box([a, b, c, d])) {
-            for vector in 0..VECTORS {
-                state[vector] += mixed[vector];
-            }
+    pub fn new(simd: S, offset: u32) -> Self {
+        let words = [[S::u32s::splat(simd, 0); VECTORS]; 16];
+        Self {
+            offset,
+            quarters: [[[0; 16]; MAX_LANES]; 4],
+            message_lens: [[0; 16]; MAX_LANES],
+            words,
         }
     }
 
+    /// `block` may run past the end of its message.
     #[inline(always)]
-    pub fn digest(&self, lane: usize) -> Digest {
-        let mut bytes = [0; 16];
-        for (word, state) in bytes.chunks_exact_mut(4).zip(&self.state) {
-            word.copy_from_slice(&state[lane / Self::WIDTH][lane % Self::WIDTH].to_le_bytes());
+    pub fn set(&mut self, lane: usize, block: &[u8; BLOCK_LEN], message_len: u32) {
+        for (quarters, quarter) in self.quarters.iter_mut().zip(block.as_chunks().0) {
+            quarters[lane] = *quarter;
         }
-        Digest(bytes)
+        self.message_lens[lane][..4].copy_from_slice(&message_len.to_le_bytes());
     }
 
-    /// Turns a block for each lane into sixteen words of all lanes, one square at a time.
-    /// Interleaving the two halves of a square log2(width) times transposes it.
+    /// Turns the blocks into sixteen padded words of all lanes.
     #[inline(always)]
-    fn transpose(&self, blocks: &[[u8; BLOCK_LEN]; MAX_LANES]) -> [Words<S>; 16] {
-        let width = Self::WIDTH;
-        let zero = S::u32s::splat(self.simd, 0);
-        let mut message = [[zero; VECTORS]; 16];
+    fn load_words(&mut self, simd: S) -> &[Words<S>; 16] {
         for vector in 0..VECTORS {
-            for first_word in (0..16).step_by(width) {
-                let mut square = [zero; MAX_WIDTH];
-                for row in 0..width {
-                    let bytes = &blocks[vector * width + row][4 * first_word..][..4 * width];
-                    let words = S::u32s::from_bytes(SimdBase::from_slice(self.simd, bytes));
-                    square[row] =
-                        if cfg!(target_endian = "big") { words.swap_bytes() } else { words };
-                }
-                for _ in 0..width.ilog2() {
-                    let rows = square;
-                    for row in 0..width / 2 {
-                        (square[2 * row], square[2 * row + 1]) =
-                            rows[row].interleave(rows[row + width / 2]);
+            let [lens, ..] = gather(simd, &self.message_lens, vector);
+            let padding = Padding::<S>::new(simd, lens, self.offset);
+            macro_rules! load_quarters {
+                ($($quarter:literal)*) => {$(
+                    for (index, word) in (4 * $quarter..).zip(gather(simd, &self.quarters[$quarter], vector)) {
+                        self.words[index][vector] = padding.apply(word, index);
                     }
-                }
-                for row in 0..width {
-                    message[first_word + row][vector] = square[row];
-                }
+                )*};
             }
+            load_quarters!(0 1 2 3);
+            self.words[14][vector] |= padding.bit_count;
         }
-        message
+        &self.words
+    }
+}
+
+/// Feeds each lane its block. There must be a state for every lane; at offset 0, their old values
+/// are ignored.
+#[inline(always)]
+pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>) {
+    let width = S::u32s::LEN;
+    let states: &mut [Quad] = bytemuck::cast_slice_mut(&mut states[..lane_count::<S>()]);
+    let mut state = [[S::u32s::splat(simd, 0); VECTORS]; 4];
+    for vector in 0..VECTORS {
+        let old = gather(simd, states, vector);
+        for word in 0..4 {
+            state[word][vector] = if blocks.offset == 0 {
+                S::u32s::splat(simd, INITIAL_STATE[word])
+            } else {
+                old[word]
+            };
+        }
+    }
+    let message = blocks.load_words(simd);
+
+    // Each `black_box` keeps LLVM from undoing a choice: the first from copying the message out
+    // word by word, the second from finishing one vector before it starts the next.
+    let message = black_box(&message);
+    let [mut a, mut b, mut c, mut d] = state;
+    macro_rules! four_steps_from {
+        ($($first:literal)*) => {$(
+            step::<S, $first>(&mut a, b, c, d, message);
+            step::<S, { $first + 1 }>(&mut d, a, b, c, message);
+            step::<S, { $first + 2 }>(&mut c, d, a, b, message);
+            step::<S, { $first + 3 }>(&mut b, c, d, a, message);
+        )*};
+    }
+    four_steps_from!(0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60);
+    let mixed = black_box([a, b, c, d]);
+
+    for (vector, states) in states.chunks_exact_mut(width).enumerate() {
+        let sums = [0, 1, 2, 3].map(
+            #[inline(always)]
+            |word| state[word][vector] + mixed[word][vector],
+        );
+        for (row, bytes) in transpose(simd, sums)
+            .into_iter()
+            .zip(states.as_flattened_mut().chunks_exact_mut(4 * width))
+        {
+            row.to_bytes().store_slice(bytes);
+        }
+    }
+}
+
+/// Turns the quads of one vector's lanes into four vectors. That shuffles the lanes, but always
+/// in the same way, and transposing again undoes it.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, quads: &[Quad], vector: usize) -> [S::u32s; 4] {
+    let row_len = 4 * S::u32s::LEN;
+    let bytes = &quads.as_flattened()[4 * vector * row_len..];
+    let rows = [0, 1, 2, 3].map(
+        #[inline(always)]
+        |row| S::u32s::from_bytes(SimdBase::from_slice(simd, &bytes[row * row_len..][..row_len])),
+    );
+    transpose(simd, rows)
+}
+
+/// Transposes each 4-by-4 square of words: first within each 2-by-2 square, and then those
+/// squares. No word crosses a 128-bit boundary, which is slow.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, rows: [S::u32s; 4]) -> [S::u32s; 4] {
+    let [a, b, c, d] = rows.map(
+        #[inline(always)]
+        |row| row.bitcast::<S::u64s>(),
+    );
+    let evens = |a: S::u64s, b: S::u64s| (a & 0xffff_ffff) | (b << 32);
+    let odds = |a: S::u64s, b: S::u64s| (a >> 32) | (b & !0xffff_ffff);
+    let (top, bottom) = ([evens(a, b), odds(a, b)], [evens(c, d), odds(c, d)]);
+    [0, 1, 2, 3].map(
+        #[inline(always)]
+        |row: usize| {
+            let pair = [top[row % 2], bottom[row % 2]];
+            S::u64s::from_fn(
+                simd,
+                #[inline(always)]
+                |at| pair[at % 2][at / 2 * 2 + row / 2],
+            )
+            .bitcast()
+        },
+    )
+}
+
+/// What follows the end of each lane's message: 0x80, zeros and, if it fits, the bit count.
+struct Padding<S: Simd> {
+    /// The word that gets the 0x80. It is negative if that was in the block before.
+    end_word: <S::u32s as SimdInt<S>>::Signed,
+    /// In that word, the bits that are the message's, and the 0x80.
+    kept: S::u32s,
+    mark: S::u32s,
+    bit_count: S::u32s,
+}
+
+impl<S: Simd> Padding<S> {
+    #[inline(always)]
+    fn new(simd: S, lens: S::u32s, offset: u32) -> Self {
+        let end_word = (lens - offset).cast_signed() >> 2;
+        let end_bit = S::u32s::splat(simd, 1) << ((lens & 3) << 3);
+        let bit_count = (lens << 3) & end_word.simd_lt(14).to_vector().cast_unsigned();
+        Self { end_word, kept: end_bit - 1, mark: end_bit << 7, bit_count }
+    }
+
+    #[inline(always)]
+    fn apply(&self, word: S::u32s, index: usize) -> S::u32s {
+        let is_whole = self.end_word.simd_gt(index as i32).to_vector().cast_unsigned();
+        let is_end = self.end_word.simd_eq(index as i32).to_vector().cast_unsigned();
+        (word & is_whole) | ((word & self.kept | self.mark) & is_end)
     }
 }
 

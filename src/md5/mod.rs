@@ -1,26 +1,27 @@
 //! MD5 of many short messages at once.
 //!
-//! Messages are grouped by their number of blocks, so that the lanes of a group finish together.
-//! They are read where they lie; the padding is masked in as each block is loaded.
+//! The work goes in rounds: the first block of every message, then the second of those that have
+//! one, and so on. That keeps the lanes full whatever the mix of lengths. Between rounds, a
+//! message's state waits where its digest will be.
 
 mod kernel;
 
 use std::fmt;
+use std::hint::black_box;
 
 use ::md5::{Digest as _, Md5};
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, Simd, dispatch};
 
-use crate::text::{Span, Texts};
-use kernel::{Lanes, MAX_LANES};
+use crate::text::{Buffer, Extent, Selection, Texts};
+use kernel::{BLOCK_LEN, Blocks, compress, lane_count};
 
-const BLOCK_LEN: usize = 64;
-/// Longer messages are too rare to fill a group, and go to `md-5`.
-const MAX_GROUPED_BLOCKS: usize = 128;
-/// For fewer messages than this, `md-5` beats a group that is mostly idle lanes.
-const MIN_GROUP_LEN: usize = 3;
+/// Longer messages go to `md-5`, so that the kernel can count bits in one word.
+const MAX_ROUNDS: usize = 1024;
+/// For fewer messages than this, `md-5` beats vectors that are mostly idle.
+const MIN_LANES: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Digest(pub [u8; 16]);
 
 impl Digest {
@@ -49,8 +50,11 @@ impl fmt::Display for Digest {
 /// Hashes lists of messages, reusing its memory from one list to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Md5Batch {
-    /// The indices of the messages that have 1, 2, 3... blocks.
-    by_block_count: Vec<Vec<usize>>,
+    /// The messages that have more blocks: their indices, where they lie, and their states.
+    unfinished: Selection,
+    next: Selection,
+    extents: Vec<Extent>,
+    states: Vec<Digest>,
 }
 
 impl Md5Batch {
@@ -60,99 +64,78 @@ impl Md5Batch {
     }
 
     fn digest_all_at(&mut self, level: Level, messages: &Texts, digests: &mut Vec<Digest>) {
-        digests.resize(messages.len(), Digest::default());
-        for (index, extent) in messages.extents.iter().enumerate() {
-            let last_block = last_block(extent.len());
-            match self.by_block_count.get_mut(last_block) {
-                Some(indices) => indices.push(index),
-                None if last_block < MAX_GROUPED_BLOCKS => {
-                    self.by_block_count.resize(last_block, Vec::new());
-                    self.by_block_count.push(vec![index]);
-                }
-                None => digests[index] = Digest::of(&messages[index]),
-            }
-        }
-        if let Some((order, longer)) = self.by_block_count.split_first_mut() {
-            longer.iter_mut().for_each(|indices| order.append(indices));
-            dispatch!(level, simd => digest_in_order(simd, messages, order, digests));
-            order.clear();
-        }
-    }
-}
+        let Self { unfinished, next, extents, states } = self;
+        let run = |offset, extents: &[Extent], states: &mut Vec<Digest>| {
+            dispatch!(level, simd => run_round(simd, &messages.buffer, extents, offset, states));
+        };
+        run(0, &messages.extents, digests);
+        unfinished.select(
+            messages
+                .extents
+                .iter()
+                .map(|&message| reaches(message, BLOCK_LEN))
+                .zip(0..messages.len()),
+        );
 
-/// The index of the block that ends a message of `len` bytes, its 0x80 byte and its 8-byte length.
-#[inline(always)]
-fn last_block(len: usize) -> usize {
-    (len + 8) / BLOCK_LEN
-}
-
-/// Hashes the messages that `order` lists, fewest blocks first.
-#[inline(always)]
-fn digest_in_order<S: Simd>(simd: S, messages: &Texts, order: &[usize], digests: &mut [Digest]) {
-    let mut blocks = [[0; BLOCK_LEN]; MAX_LANES];
-    for group in order.chunks(Lanes::<S>::COUNT) {
-        if group.len() < MIN_GROUP_LEN {
-            group.iter().for_each(|&index| digests[index] = Digest::of(&messages[index]));
-            continue;
-        }
-        let mut lanes = Lanes::new(simd);
-        let mut finished = 0;
-        for block_index in 0.. {
-            let mut finishing = finished;
-            for (block, &index) in blocks[finished..].iter_mut().zip(&group[finished..]) {
-                finishing +=
-                    usize::from(load_padded(simd, messages.span(index), block_index, block));
-            }
-            lanes.compress(&blocks);
-            for lane in finished..finishing {
-                digests[group[lane]] = lanes.digest(lane);
-            }
-            finished = finishing;
-            if finished == group.len() {
+        for offset in (1..MAX_ROUNDS).map(|round| round * BLOCK_LEN) {
+            if unfinished.len() < MIN_LANES {
                 break;
             }
+            extents.clear();
+            extents.extend(unfinished.iter().map(|&index| messages.extents[index]));
+            states.clear();
+            states.extend(unfinished.iter().map(|&index| digests[index]));
+            run(offset, extents, states);
+            unfinished.iter().zip(&*states).for_each(|(&index, &state)| digests[index] = state);
+            next.select(
+                extents
+                    .iter()
+                    .map(|&message| reaches(message, offset + BLOCK_LEN))
+                    .zip(unfinished.iter().copied()),
+            );
+            std::mem::swap(unfinished, next);
+        }
+        for &index in unfinished.iter() {
+            digests[index] = Digest::of(&messages[index]);
         }
     }
 }
 
-/// Writes one block of the padded message, and returns whether it is the last.
+/// Whether a message has a block at `offset`. It is followed by a 0x80 byte, and its length in 8 more.
 #[inline(always)]
-fn load_padded<S: Simd>(
+fn reaches(message: Extent, offset: usize) -> bool {
+    message.len() + 1 + 8 > offset
+}
+
+/// Compresses the block at `offset` of each message.
+#[inline(always)]
+fn run_round<S: Simd>(
     simd: S,
-    message: Span,
-    block_index: usize,
-    block: &mut [u8; BLOCK_LEN],
-) -> bool {
-    // Windows of these two tables, at the same offset, keep the bytes before the message's end and
-    // put 0x80 at it. The offsets run from a full block to one whose 0x80 was in the block before.
-    const TABLE_LEN: usize = 2 * BLOCK_LEN + 1;
-    static KEEP_AND_MARK: [[u8; TABLE_LEN]; 2] = {
-        let mut tables = [[0; TABLE_LEN]; 2];
-        let mut at = 0;
-        while at < BLOCK_LEN {
-            tables[0][at] = 0xff;
-            at += 1;
+    buffer: &Buffer,
+    messages: &[Extent],
+    offset: usize,
+    states: &mut Vec<Digest>,
+) {
+    let lanes = lane_count::<S>();
+    let mut blocks = Blocks::new(simd, offset as u32);
+    let text = buffer.span_from(0);
+    states.resize(messages.len().next_multiple_of(lanes), Digest::default());
+    for (messages, states) in messages.chunks(lanes).zip(states.chunks_exact_mut(lanes)) {
+        for (lane, message) in (0..lanes).zip(messages) {
+            blocks.set(
+                lane,
+                text.load(message.end.min(message.start + offset)),
+                message.len() as u32,
+            );
         }
-        tables[1][BLOCK_LEN] = 0x80;
-        tables
-    };
-
-    let start = block_index * BLOCK_LEN;
-    let offset = (start + BLOCK_LEN).saturating_sub(message.len()).min(BLOCK_LEN + 1);
-    let bytes = u8x64::from_slice(simd, message.load::<BLOCK_LEN>(start.min(message.len())));
-    let keep = u8x64::from_slice(simd, &KEEP_AND_MARK[0][offset..][..BLOCK_LEN]);
-    let mark = u8x64::from_slice(simd, &KEEP_AND_MARK[1][offset..][..BLOCK_LEN]);
-    ((bytes & keep) | mark).store_slice(block);
-
-    let is_last = block_index == last_block(message.len());
-    if is_last {
-        block[BLOCK_LEN - 8..].copy_from_slice(&(8 * message.len() as u64).to_le_bytes());
+        compress(simd, states, black_box(&mut blocks));
     }
-    is_last
+    states.truncate(messages.len());
 }
 
 #[cfg(test)]
 mod tests {
+    use super::kernel::MAX_LANES;
     use super::*;
     use crate::text::runnable_levels;
 
@@ -185,8 +168,8 @@ mod tests {
     }
 
     #[test]
-    fn messages_on_both_sides_of_the_grouping_limit_are_right() {
-        let limit = MAX_GROUPED_BLOCKS * BLOCK_LEN;
+    fn messages_on_both_sides_of_the_round_limit_are_right() {
+        let limit = MAX_ROUNDS * BLOCK_LEN;
         assert_equals_md5_crate((limit - 80..limit + 10).chain([0, 100_000]));
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::lines::{count_line_ends, split_lines};
 use super::scanner::LineEnds;
 use super::table::{Row, Table, split_rows};
-use super::{Failure, Problem};
+use super::{Answer, Failure, Problem};
 use crate::canonical::UrlError;
 use crate::text::{Extent, Texts};
 
@@ -26,6 +26,8 @@ pub struct Provenance {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// With a plain tag and a round size, lists of these are quick to fill and to test.
+#[repr(u8, align(4))]
 pub enum Outcome {
     Good,
     /// A blank line, a comment or an empty cell: no answer, and no error.
@@ -40,6 +42,7 @@ pub enum Outcome {
 pub struct Outcomes {
     each: Vec<Outcome>,
     layout: Layout,
+    blank_count: usize,
     bad_count: usize,
 }
 
@@ -52,7 +55,10 @@ impl Outcomes {
         }
         self.each[index] = match (problem, self.layout) {
             (Problem::Url(UrlError::Empty | UrlError::Comment), Layout::Lines)
-            | (Problem::Url(UrlError::Empty), Layout::Table(_)) => Outcome::Blank,
+            | (Problem::Url(UrlError::Empty), Layout::Table(_)) => {
+                self.blank_count += 1;
+                Outcome::Blank
+            }
             _ => {
                 self.bad_count += 1;
                 Outcome::Bad(problem)
@@ -68,6 +74,11 @@ impl Outcomes {
     #[inline(always)]
     pub fn is_good(&self, index: usize) -> bool {
         matches!(self.each[index], Outcome::Good)
+    }
+
+    /// Whether none was rejected.
+    pub fn are_all_good(&self) -> bool {
+        self.blank_count + self.bad_count == 0
     }
 
     pub fn all(&self) -> &[Outcome] {
@@ -100,6 +111,8 @@ pub struct Batch {
     pub(super) line_ends: LineEnds,
     /// Empty for lines, whose texts are whole records.
     pub(super) rows: Vec<Row>,
+    /// `numbers`, as the renderer has printed them.
+    pub(super) digits: Texts,
     /// A table's title rows and header, ready to write.
     pub(super) heading: Vec<u8>,
 }
@@ -142,7 +155,7 @@ impl Batch {
         }
         self.outcomes.each.clear();
         self.outcomes.each.resize(self.texts.len(), Outcome::Good);
-        (self.outcomes.layout, self.outcomes.bad_count) = (layout, 0);
+        (self.outcomes.layout, self.outcomes.blank_count, self.outcomes.bad_count) = (layout, 0, 0);
 
         if let Layout::Table(table) = layout {
             for (index, row) in self.rows.iter().enumerate() {
@@ -184,6 +197,14 @@ impl Batch {
     #[inline(always)]
     pub(super) fn record(&self, index: usize) -> Extent {
         self.rows.get(index).map_or(self.texts.extents[index], |row| row.extent)
+    }
+
+    #[inline(always)]
+    pub(super) fn answers_of(&self, kind: Answer) -> &Texts {
+        match kind {
+            Answer::Number(_) => &self.digits,
+            Answer::Text => &self.answers,
+        }
     }
 
     /// The name of the input, or `None` for arguments.

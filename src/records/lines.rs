@@ -1,30 +1,45 @@
 //! Splitting a chunk into lines.
 
-use std::ops::ControlFlow;
+use fearless_simd::{Level, Simd, dispatch};
 
-use fearless_simd::{Level, dispatch};
-
-use super::marks::for_each_mark;
+use super::marks::Marks;
 use super::scanner::LineEnds;
-use crate::text::{Extent, Texts};
+use crate::text::{Extent, Span, Texts};
 
 /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
 pub fn split_lines(lines: &mut Texts, chunk: Extent, line_ends: LineEnds) {
     let text = lines.buffer.span(Extent::new(0, chunk.end));
-    let (bytes, extents) = (text.bytes(), &mut lines.extents);
-    let mut start = chunk.start;
-    let mut end_line = |at: usize| {
-        if !(bytes[at] == b'\r' && text.get(at + 1) == Some(b'\n')) {
+    let extents = &mut lines.extents;
+    dispatch!(Level::new(), simd => match line_ends {
+        LineEnds::Lf => split_at(simd, text, chunk.start, [b'\n'], extents),
+        _ => split_at(simd, text, chunk.start, [b'\n', b'\r'], extents),
+    });
+}
+
+#[inline(always)]
+fn split_at<S: Simd, const N: usize>(
+    simd: S,
+    text: Span,
+    mut start: usize,
+    line_ends: [u8; N],
+    lines: &mut Vec<Extent>,
+) {
+    let bytes = text.bytes();
+    let mut marks = Marks::new(text, start, line_ends);
+    while marks.advance(simd) {
+        let block = marks.in_block();
+        let line_to = |at: usize| {
             let has_cr = at > start && bytes[at - 1] == b'\r';
-            extents.push(Extent::new(start, at - usize::from(has_cr)));
-            start = at + 1;
+            Extent::new(std::mem::replace(&mut start, at + 1), at - usize::from(has_cr))
+        };
+        if N == 1 {
+            lines.extend(block.map(line_to));
+        } else {
+            lines.extend(block.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(line_to));
         }
-        ControlFlow::<()>::Continue(())
-    };
-    let needles = [b'\n', if line_ends == LineEnds::Lf { b'\n' } else { b'\r' }];
-    let _ = dispatch!(Level::new(), simd => for_each_mark(simd, text, chunk.start, needles, &mut end_line));
-    if start < chunk.end {
-        extents.push(Extent::new(start, chunk.end));
+    }
+    if start < bytes.len() {
+        lines.push(Extent::new(start, bytes.len()));
     }
 }
 

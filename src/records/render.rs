@@ -31,6 +31,17 @@ pub enum Style {
     Nothing,
 }
 
+impl Style {
+    fn number_format(&self) -> Option<NumberFormat> {
+        let last_answer = match self {
+            Self::Plain(answer) | Self::WithInput(answer) => answer,
+            Self::Json(fields) => &fields.last()?.1,
+            Self::Records | Self::Nothing => return None,
+        };
+        if let Answer::Number(format) = last_answer { Some(*format) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Renderer {
     pub style: Style,
@@ -40,8 +51,16 @@ pub struct Renderer {
 
 impl Renderer {
     /// Replaces `out` with the output for `batch`.
-    pub fn render(&self, batch: &Batch, out: &mut Buffer) {
+    pub fn render(&self, batch: &mut Batch, out: &mut Buffer) {
         out.clear();
+        if let Some(format) = self.style.number_format() {
+            format.write_all(&batch.numbers, &mut batch.digits);
+            // Most often, those lines are the whole output.
+            let is_list = !matches!(batch.provenance.layout, Layout::Table(_));
+            if matches!(self.style, Style::Plain(_)) && is_list && batch.outcomes.are_all_good() {
+                return std::mem::swap(out, &mut batch.digits.buffer);
+            }
+        }
         if !matches!(self.style, Style::Nothing) {
             out.extend(&batch.heading);
             dispatch!(Level::new(), simd => self.render_records(Output { simd, batch, out }));
@@ -115,14 +134,8 @@ impl<S: Simd> Output<'_, S> {
 
     #[inline(always)]
     fn answer(&mut self, index: usize, outcome: Outcome, answer: Answer) {
-        match (outcome, answer) {
-            (Outcome::Good, Answer::Number(format)) => {
-                format.write(self.batch.numbers[index], self.out)
-            }
-            (Outcome::Good, Answer::Text) => {
-                self.out.push_span(self.simd, self.batch.answers.span(index))
-            }
-            _ => {}
+        if matches!(outcome, Outcome::Good) {
+            self.out.push_span(self.simd, self.batch.answers_of(answer).span(index));
         }
     }
 
@@ -170,14 +183,7 @@ impl<S: Simd> Output<'_, S> {
                     self.out.extend(b",\"");
                     self.out.extend(name.as_bytes());
                     self.out.extend(b"\":");
-                    match answer {
-                        Answer::Text => self.json_string(self.batch.answers.span(index)),
-                        Answer::Number(format) => {
-                            self.out.push(b'"');
-                            format.write(self.batch.numbers[index], self.out);
-                            self.out.push(b'"');
-                        }
-                    }
+                    self.json_string(self.batch.answers_of(answer).span(index));
                 }
             }
             Outcome::Bad(problem) => {

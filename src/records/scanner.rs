@@ -7,7 +7,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use fearless_simd::{Level, dispatch};
 
 use super::Failure;
-use super::marks::for_each_mark;
+use super::marks::Marks;
 use crate::text::Span;
 
 /// Which bytes end an input's lines. Its first line decides.
@@ -123,16 +123,17 @@ impl Scanner {
             Syntax::Table { delimiter } => [b'\n', b'\r', b'"', delimiter.unwrap_or(b'\n')],
         };
         let (start, bytes) = (self.scanned, text.bytes());
-        let flow = dispatch!(Level::new(), simd => for_each_mark(simd, text, start, needles, #[inline(always)] |at| {
-            match self.step(bytes, at) {
-                Ok(None) => Continue(()),
-                Ok(Some(boundary)) => visit(boundary).map_break(|()| Ok(at + 1)),
-                Err(unclosed) => Break(Err(unclosed)),
+        let mut marks = Marks::new(text, start, needles);
+        while dispatch!(Level::new(), simd => marks.advance(simd)) {
+            for at in marks.in_block() {
+                if let Some(boundary) =
+                    self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
+                    && visit(boundary).is_break()
+                {
+                    self.scanned = at + 1;
+                    return Ok(Break(()));
+                }
             }
-        }));
-        if let Break(stopped) = flow {
-            self.scanned = stopped.map_err(|Unclosed| Failure::UnclosedQuote)?;
-            return Ok(Break(()));
         }
         self.scanned = bytes.len();
         if !is_whole || self.row_start == bytes.len() {

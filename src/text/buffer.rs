@@ -7,6 +7,8 @@ use fearless_simd::Simd;
 
 use super::{Case, Span, WINDOW_LEN, Window};
 
+/// A window, and a word more for a window that starts past a prefix of unknown length.
+const SLACK_LEN: usize = WINDOW_LEN + 8;
 const PAGE_LEN: usize = 4096;
 
 /// Where a string lies in a [`Buffer`]. Unlike a `Range`, it is `Copy`.
@@ -41,7 +43,7 @@ pub struct Buffer {
 
 impl Default for Buffer {
     fn default() -> Self {
-        Self { storage: vec![0; WINDOW_LEN], len: 0 }
+        Self { storage: vec![0; SLACK_LEN], len: 0 }
     }
 }
 
@@ -99,6 +101,14 @@ impl Buffer {
         debug_assert!(len <= N);
         self.spare(N).copy_from_slice(&bytes);
         self.len += len;
+    }
+
+    /// Appends `count` slots of `N` bytes, whose contents are arbitrary, to be written.
+    #[inline(always)]
+    pub fn push_slots<const N: usize>(&mut self, count: usize) -> &mut [[u8; N]] {
+        let start = self.len;
+        self.len += self.spare(count * N).len();
+        self.storage[start..self.len].as_chunks_mut().0
     }
 
     #[inline(always)]
@@ -159,22 +169,22 @@ impl Buffer {
 
     #[inline(always)]
     fn spare(&mut self, len: usize) -> &mut [u8] {
-        loop {
-            match self.storage.len().checked_sub(self.len) {
-                Some(room) if room >= len + WINDOW_LEN => {
-                    return &mut self.storage[self.len..][..len];
-                }
-                _ => self.grow(len),
-            }
+        let (start, end) = (self.len, self.len + len + SLACK_LEN);
+        if end > self.storage.len() {
+            // By value: lending out `self` would stop hot loops from keeping it in registers.
+            self.storage = grown(std::mem::take(&mut self.storage), end);
+            return &mut self.storage[start..][..len];
         }
+        &mut self.storage[start..end][..len]
     }
+}
 
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, len: usize) {
-        // A page more, not double: `Vec` doubles its capacity, but bytes cost memory once zeroed.
-        self.storage.resize(self.len + len + PAGE_LEN, 0);
-    }
+#[cold]
+#[inline(never)]
+fn grown(mut storage: Vec<u8>, len: usize) -> Vec<u8> {
+    // Not doubled: `Vec` doubles its capacity, but bytes cost memory once they are zeroed.
+    storage.resize(len + len.min(PAGE_LEN), 0);
+    storage
 }
 
 impl Deref for Buffer {

@@ -4,10 +4,12 @@
 //! a [`Span`] of it is therefore in bounds, and no loop needs a scalar tail.
 
 mod buffer;
+mod selection;
 mod span;
 mod window;
 
 pub use buffer::{Buffer, Extent, Texts};
+pub use selection::Selection;
 pub use span::Span;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};
 

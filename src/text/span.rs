@@ -58,7 +58,7 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn load<const N: usize>(self, at: usize) -> &'a [u8; N] {
-        self.with_slack[at..].first_chunk().expect("slack follows every span")
+        self.with_slack[at..at + N].first_chunk().expect("slack follows every span")
     }
 
     #[inline(always)]
@@ -82,16 +82,29 @@ impl<'a> Span<'a> {
         found != 0
     }
 
+    /// Whether every byte lies from `first` to `last`.
+    #[inline(always)]
+    pub fn is_between<S: Simd>(self, simd: S, first: u8, last: u8) -> bool {
+        // Several windows a turn, needed or not: a branch after each would often be mispredicted.
+        const WINDOWS: usize = 4;
+        let (mut outside, mut start) = (0, 0);
+        while start < self.len && outside == 0 {
+            for _ in 0..WINDOWS {
+                let at = start.min(self.len);
+                outside |= !self.window(simd, at).between(first, last) & self.inside(at);
+                start += WINDOW_LEN;
+            }
+        }
+        outside == 0
+    }
+
     /// Whether every byte is in `set`.
     #[inline(always)]
     pub fn is_all<S: Simd>(self, simd: S, set: &ByteSet) -> bool {
-        let mut at = 0;
-        loop {
-            let run = self.window(simd, at).among(set).trailing_ones() as usize;
-            at += run;
-            if at >= self.len || run < WINDOW_LEN {
-                return at >= self.len;
-            }
+        let mut outside = 0;
+        for at in (0..self.len).step_by(WINDOW_LEN) {
+            outside |= !self.window(simd, at).among(set) & self.inside(at);
         }
+        outside == 0
     }
 }

@@ -1,7 +1,7 @@
 //! Sixty-four bytes in vector registers, and questions about them answered as bit masks.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x16, u8x64};
+use fearless_simd::{mask8x64, u8x16, u8x64};
 
 pub const WINDOW_LEN: usize = 64;
 
@@ -78,6 +78,11 @@ impl<S: Simd> Window<S> {
     }
 
     #[inline(always)]
+    pub fn between(self, first: u8, last: u8) -> u64 {
+        self.in_range(first, last).to_bitmask()
+    }
+
+    #[inline(always)]
     pub fn among(self, set: &ByteSet) -> u64 {
         const BIT_OF_HIGH_HALF: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
         let entries = self.look_up(&set.0, self.0 & 15);
@@ -88,9 +93,14 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     pub fn in_case(self, case: Case) -> Self {
         let simd = self.0.simd;
-        // Moves `A` to the lowest signed value, so that one comparison tests the range.
-        let capitals = (self.0 + (128 - b'A')).cast_signed().simd_lt(i8::MIN + 26);
+        let capitals = self.in_range(b'A', b'Z');
         Self(self.0 | (capitals.to_vector().cast_unsigned() & u8x64::splat(simd, case as u8)))
+    }
+
+    #[inline(always)]
+    fn in_range(self, first: u8, last: u8) -> mask8x64<S> {
+        // Moves `first` to the lowest signed value, so that one comparison tests the range.
+        (self.0 + (128 - first)).cast_signed().simd_lt(i8::MIN + (last - first + 1).cast_signed())
     }
 
     #[inline(always)]
