@@ -27,53 +27,41 @@ impl KeyFilter {
             .then(|| Self { stripped: KeySet::new(&stripped), only })
     }
 
-    /// Whether a key, as the canonical form spells it, stays.
+    /// Whether a `key=value` pair, as the canonical form spells it, stays.
     #[inline(always)]
-    pub fn keeps(&self, key: &[u8]) -> bool {
-        !self.stripped.contains(key) && self.only.as_ref().is_none_or(|only| only.contains(key))
+    pub fn keeps(&self, pair: &[u8]) -> bool {
+        !self.stripped.matches(pair) && self.only.as_ref().is_none_or(|only| only.matches(pair))
     }
 }
 
 /// Names are spelled as keys are, once, so that no key has to be decoded.
 #[derive(Clone)]
 struct KeySet {
-    /// Under each first byte (0 for the empty key), the patterns that could match.
-    by_initial: Vec<Vec<Pattern>>,
-}
-
-#[derive(Clone)]
-struct Pattern {
-    start: Vec<u8>,
-    any_ending: bool,
+    /// What a matching pair starts with, under its first byte: a name and `=`, or a name's stem.
+    starts: Vec<Vec<Vec<u8>>>,
 }
 
 impl KeySet {
     fn new(names: &[impl AsRef<str>]) -> Self {
-        let mut by_initial = vec![Vec::new(); 256];
+        let mut starts = vec![Vec::new(); 256];
         for name in names.iter().map(AsRef::as_ref) {
-            let stem = name.strip_suffix('*');
+            let (stem, ending) = name.strip_suffix('*').map_or((name, "="), |stem| (stem, ""));
             let mut start = Buffer::default();
-            Spellings::of(false).key.write_decoded(stem.unwrap_or(name).as_bytes(), &mut start);
-            let pattern = Pattern { start: start.to_vec(), any_ending: stem.is_some() };
-            if name == "*" {
-                by_initial.iter_mut().for_each(|patterns| patterns.push(pattern.clone()));
-            } else {
-                by_initial[initial(&start)].push(pattern);
+            Spellings::of(false).query.write_decoded(stem.as_bytes(), &mut start);
+            start.extend(ending.as_bytes());
+            match start.first() {
+                Some(&initial) => starts[usize::from(initial)].push(start.to_vec()),
+                None => starts.iter_mut().for_each(|starts| starts.push(Vec::new())),
             }
         }
-        Self { by_initial }
+        Self { starts }
     }
 
     #[inline(always)]
-    fn contains(&self, key: &[u8]) -> bool {
-        self.by_initial[initial(key)].iter().any(|Pattern { start, any_ending }| {
-            let compared = if *any_ending { key.get(..start.len()) } else { Some(key) };
-            compared.is_some_and(|key| key.eq_ignore_ascii_case(start))
+    fn matches(&self, pair: &[u8]) -> bool {
+        let candidates = &self.starts[usize::from(pair[0].to_ascii_lowercase())];
+        candidates.iter().any(|start| {
+            pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
         })
     }
-}
-
-#[inline(always)]
-fn initial(key: &[u8]) -> usize {
-    key.first().map_or(0, u8::to_ascii_lowercase).into()
 }

@@ -4,6 +4,7 @@ mod base;
 mod error;
 mod filter;
 mod link;
+mod order;
 mod page;
 mod php;
 mod pieces;

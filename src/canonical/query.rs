@@ -1,149 +1,129 @@
-//! Step 7 of the page rules: respell each pair of the query, filter the pairs, and sort them.
+//! Step 7 of the page rules: respell the query, cut it into pairs, filter them, and sort them.
+//!
+//! Each stage runs over the whole query, so that no pair has to wait for the one before it.
 
-use std::cmp::Ordering;
-
-use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::Simd;
 
 use super::PageRules;
 use super::filter::KeyFilter;
-use super::spelling::{Spellings, UNRESERVED};
-use crate::text::{Buffer, Extent, Span, WINDOW_LEN};
-
-/// Up to this many pairs are sorted in one vector.
-const FEW: usize = 8;
-
-#[derive(Clone, Copy)]
-struct Pair {
-    /// The key's first eight bytes, big-endian, which nearly always settle the order.
-    prefix: u64,
-    /// The respelled `key=value`.
-    text: Extent,
-}
+use super::order::PairOrder;
+use super::spelling::{Spelling, Spellings};
+use crate::text::{Buffer, Extent, Marks, Span, WINDOW_LEN};
 
 #[derive(Clone)]
 pub struct QueryWriter {
-    spellings: &'static Spellings,
+    spelling: &'static Spelling,
     filter: Option<KeyFilter>,
     respelled: Buffer,
-    pairs: Vec<Pair>,
+    mended: Buffer,
+    ampersands: Marks,
+    /// Where each `key=value` that stays lies in the query.
+    pairs: Vec<Extent>,
+    order: PairOrder,
 }
 
 impl QueryWriter {
     pub fn new(rules: &PageRules) -> Self {
         Self {
-            spellings: Spellings::of(rules.keep_case),
+            spelling: &Spellings::of(rules.keep_case).query,
             filter: KeyFilter::new(rules),
             respelled: Buffer::default(),
+            mended: Buffer::default(),
+            ampersands: Marks::default(),
             pairs: Vec::new(),
+            order: PairOrder::default(),
         }
     }
 
     /// Writes the query that starts at `at` in `tail`, and returns where it ends.
     #[inline(always)]
-    pub fn write<S: Simd>(
-        &mut self,
-        simd: S,
-        tail: Span,
-        mut at: usize,
-        out: &mut Buffer,
-    ) -> usize {
+    pub fn write<S: Simd>(&mut self, simd: S, tail: Span, at: usize, out: &mut Buffer) -> usize {
         self.respelled.clear();
-        self.pairs.clear();
-        loop {
-            at = self.respell_pair(simd, tail, at);
-            if tail.get(at) != Some(b'&') {
-                break;
+        let end = self.spelling.write(simd, tail, at, &mut self.respelled);
+        let mut query = self.respelled.span_from(0);
+        if !is_regular(simd, query) {
+            query = mend(query.bytes(), &mut self.mended);
+            if query.is_empty() {
+                return end;
             }
-            at += 1;
         }
 
-        let order = try_order_few(simd, &self.pairs);
-        if order.is_none() {
-            sort(&mut self.pairs, &self.respelled);
+        let mut start = 0;
+        let ends = self.ampersands.find::<S, 6>(simd, query, 0, b"&").iter();
+        self.pairs.clear();
+        self.pairs
+            .extend(ends.map(|&end| Extent::new(std::mem::replace(&mut start, end + 1), end)));
+        if let Some(filter) = &self.filter {
+            self.pairs.retain(|pair| filter.keeps(&query.bytes()[pair.start..pair.end]));
         }
-        let mut separator = b'?';
-        for place in 0..self.pairs.len() {
-            let index = order.map_or(place, |order| (order >> (8 * place)) as u8 as usize);
-            out.push(separator);
-            out.push_span(simd, self.respelled.span(self.pairs[index].text));
-            separator = b'&';
-        }
-        at
-    }
-
-    /// Adds the piece at `at` to the pairs, unless it is empty or filtered out; returns its end.
-    #[inline(always)]
-    fn respell_pair<S: Simd>(&mut self, simd: S, tail: Span, at: usize) -> usize {
-        let Spellings { key, value, .. } = self.spellings;
-        let out = &mut self.respelled;
-        let start = out.len();
-
-        // Most pairs are two runs of literals round a `=`, and need just one look.
-        let window = tail.window(simd, at);
-        let stops = !(window.among(&UNRESERVED) & tail.inside(at));
-        let mut key_len = stops.trailing_zeros() as usize;
-        let mut end;
-        if key_len < WINDOW_LEN && tail.get(at + key_len) == Some(b'=') {
-            let run = (stops & (stops - 1)).trailing_zeros() as usize;
-            out.push_window(key.literals(window), run);
-            end = at + run;
-        } else {
-            end = key.write(simd, tail, at, out);
-            key_len = out.len() - start;
-            out.push(b'=');
-            end += usize::from(tail.get(end) == Some(b'='));
-        }
-        if tail.get(end).is_some_and(|next| next != b'&') {
-            end = value.write(simd, tail, end, out);
-        }
-
-        let key = out.span(Extent::new(start, start + key_len));
-        if end > at && self.filter.as_ref().is_none_or(|filter| filter.keeps(key.bytes())) {
-            let past_key = u64::MAX.checked_shr(8 * key_len.min(8) as u32).unwrap_or(0);
-            let prefix = u64::from_be_bytes(*key.load(0)) & !past_key;
-            self.pairs.push(Pair { prefix, text: Extent::new(start, out.len()) });
-        }
+        write_pairs(query, &self.pairs, self.order.sorted(query, &self.pairs), out);
         end
     }
 }
 
-/// The indices of a few pairs in sorted order, a byte each from the lowest, if no prefixes tie.
-/// A pair's place is the number of prefixes below its own, which takes no branch to count.
+/// Whether every piece of a respelled query is a finished pair: one `=`, and no escape before it.
+///
+/// Subtracting the bit of a piece's start from the bit of its `=` sets the bits of its key. A `=`
+/// too many stays set, and with one too few the run of bits reaches a `&` or the end.
 #[inline(always)]
-fn try_order_few<S: Simd>(simd: S, pairs: &[Pair]) -> Option<u64> {
-    if pairs.len() > FEW {
-        return None;
+fn is_regular<S: Simd>(simd: S, query: Span) -> bool {
+    let (mut faults, mut starts_piece, mut in_key) = (0, 1, false);
+    for at in (0..query.len()).step_by(WINDOW_LEN) {
+        let (window, inside) = (query.window(simd, at), query.inside(at));
+        let (ampersands, signs) = (window.equal_to(b'&') & inside, window.equal_to(b'=') & inside);
+        let (keys, borrowed) = signs.overflowing_sub(ampersands << 1 | starts_piece);
+        let (keys, borrowed_again) = keys.overflowing_sub(in_key.into());
+        faults |= keys & (ampersands | signs | window.equal_to(b'%'));
+        (starts_piece, in_key) = (ampersands >> 63, borrowed | borrowed_again);
     }
-    let mut prefixes = [i64::MAX as u64; FEW];
-    for (prefix, pair) in prefixes.iter_mut().zip(pairs) {
-        *prefix = pair.prefix;
-    }
-    // Prefixes are ASCII, so the cheaper signed comparison orders them too.
-    let prefixes = u64x8::from_slice(simd, &prefixes).cast_signed();
-    let (mut order, mut places) = (0, 0_u32);
-    for (index, pair) in pairs.iter().enumerate() {
-        let place = prefixes.simd_lt(pair.prefix as i64).to_bitmask().count_ones();
-        order |= (index as u64) << (8 * place);
-        places |= 1 << place;
-    }
-    (places.count_ones() as usize == pairs.len()).then_some(order)
+    faults == 0 && starts_piece == 0 && !in_key
 }
 
+/// Rewrites a respelled query as finished pairs: no empty pieces, hex digits of keys in lower case,
+/// one `=` in each pair and any others escaped.
 #[inline(never)]
-fn sort(pairs: &mut [Pair], respelled: &Buffer) {
-    let text = |pair: &Pair| respelled.at(pair.text);
-    pairs.sort_unstable_by_key(|pair| pair.prefix);
-    for tied in pairs.chunk_by_mut(|a, b| a.prefix == b.prefix) {
-        tied.sort_unstable_by(|a, b| by_key_then_value(text(a), text(b)));
+fn mend<'a>(query: &[u8], out: &'a mut Buffer) -> Span<'a> {
+    out.clear();
+    for piece in query.split(|&byte| byte == b'&').filter(|piece| !piece.is_empty()) {
+        let mut parts = piece.split(|&byte| byte == b'=');
+        let key = out.extend(parts.next().unwrap_or_default());
+        for at in key.start..key.end {
+            if out[at] == b'%' {
+                out[at..at + 3].make_ascii_lowercase();
+            }
+        }
+        out.push(b'=');
+        out.extend(parts.next().unwrap_or_default());
+        for part in parts {
+            out.extend(b"%3D");
+            out.extend(part);
+        }
+        out.push(b'&');
     }
+    out.truncate(out.len().saturating_sub(1));
+    out.span_from(0)
 }
 
-/// A respelled pair has one `=`. Ranking it lowest puts a key before any longer one.
-fn by_key_then_value(a: &[u8], b: &[u8]) -> Ordering {
-    let rank = |byte: u8| if byte == b'=' { 0 } else { byte };
-    match a.iter().zip(b).find(|(a, b)| a != b) {
-        Some((&a, &b)) => rank(a).cmp(&rank(b)),
-        None => a.len().cmp(&b.len()),
+#[inline(always)]
+fn write_pairs(
+    query: Span,
+    pairs: &[Extent],
+    order: impl Iterator<Item = usize>,
+    out: &mut Buffer,
+) {
+    let start = out.len();
+    // Room for it all at once spares a check for each pair.
+    let room = out.push_slots::<1>(1 + query.len() + WINDOW_LEN).as_flattened_mut();
+    let mut len = 0;
+    for pair in order.map(|index| pairs[index]) {
+        let slot = &mut room[len..len + 1 + WINDOW_LEN];
+        slot[0] = b'&';
+        slot[1..].copy_from_slice(query.load::<WINDOW_LEN>(pair.start));
+        if pair.len() > WINDOW_LEN {
+            room[len + 1..][..pair.len()].copy_from_slice(&query.bytes()[pair.start..pair.end]);
+        }
+        len += 1 + pair.len();
     }
+    room[0] = b'?';
+    out.truncate(start + len);
 }

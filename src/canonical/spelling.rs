@@ -1,13 +1,14 @@
 //! How each part of a URL spells each byte, and the one loop that rewrites text accordingly.
 //!
 //! Most bytes are literal: they stand for themselves, but for case, and are copied a window at a
-//! time. Each of the rest, or the `%XX` escape that it starts, is looked up in a table.
+//! time. Each of the rest, or the `%XX` escape that it starts, is looked up in a table. Most
+//! escapes stay escapes, and are patched where they were copied.
 
 use fearless_simd::Simd;
 
-use crate::text::{Buffer, ByteSet, Case, Span, WINDOW_LEN, Window};
+use crate::text::{Buffer, ByteSet, Case, Span, WINDOW_LEN, Window, low_bits};
 
-pub const UNRESERVED: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~");
+const UNRESERVED: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~");
 /// Encoders disagree on whether to escape the last five, so a path always shows them plain.
 const PLAIN_IN_PATH: ByteSet = UNRESERVED.with(b"!'()*");
 pub const LITERAL_IN_PATH: ByteSet = PLAIN_IN_PATH.with(b"$&+,;=:@/");
@@ -29,8 +30,8 @@ static HEX_VALUES: [u8; 256] = {
 /// The spelling of every part, under one setting of `keep_case`.
 pub struct Spellings {
     pub path: Spelling,
-    pub key: Spelling,
-    pub value: Spelling,
+    /// Leaves every `&` and `=` as it is.
+    pub query: Spelling,
     pub fragment: Spelling,
 }
 
@@ -42,13 +43,11 @@ impl Spellings {
     }
 
     const fn new(case: Case) -> Self {
-        let query = Spelling::new(UNRESERVED, UNRESERVED, case, LOWER_HEX);
-        let value = Spelling::new(UNRESERVED, UNRESERVED, case, UPPER_HEX);
+        let query = Spelling::new(UNRESERVED.with(b"&="), UNRESERVED, case, UPPER_HEX);
         let path = Spelling::new(LITERAL_IN_PATH, PLAIN_IN_PATH, case, LOWER_HEX);
         Self {
             path: path.with(b'\\', b"/").ending_at(b"?#"),
-            key: query.with(b'+', b"%20").ending_at(b"=&#"),
-            value: value.with(b'+', b"%20").ending_at(b"&#"),
+            query: query.with(b'+', b"%20").ending_at(b"#"),
             fragment: Spelling::new(LITERAL_IN_PATH.with(b"?"), PLAIN_IN_PATH, case, LOWER_HEX),
         }
     }
@@ -60,8 +59,25 @@ pub static PHP_VALUE: Spelling = Spelling::php().ending_at(b"&");
 
 /// Up to three bytes of output, and their number. None at all means that the part ends.
 #[derive(Clone, Copy)]
-#[repr(align(4))]
-struct Token([u8; 4]);
+struct Token(u32);
+
+impl Token {
+    const fn new(output: &[u8]) -> Self {
+        let mut bytes = [0, 0, 0, output.len() as u8];
+        bytes.split_at_mut(output.len()).0.copy_from_slice(output);
+        Self(u32::from_le_bytes(bytes))
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        (self.0 >> 24) as usize
+    }
+
+    #[inline(always)]
+    fn write(self, out: &mut Buffer) {
+        out.push_first(self.0.to_le_bytes(), self.len());
+    }
+}
 
 pub struct Spelling {
     literal: ByteSet,
@@ -73,13 +89,13 @@ pub struct Spelling {
 impl Spelling {
     /// Bytes outside `literal` are escaped; escapes of bytes in `decoded` are undone.
     const fn new(literal: ByteSet, decoded: ByteSet, case: Case, hex: &[u8; 16]) -> Self {
-        let mut tokens = [[Token([0; 4]); 256]; 2];
+        let mut tokens = [[Token(0); 256]; 2];
         let mut index = 0;
         while index < 256 {
             let byte = index as u8;
             let plain =
-                Token([if byte.is_ascii_uppercase() { byte | case as u8 } else { byte }, 0, 0, 1]);
-            let escape = Token([b'%', hex[index / 16], hex[index % 16], 3]);
+                Token::new(&[if byte.is_ascii_uppercase() { byte | case as u8 } else { byte }]);
+            let escape = Token::new(&[b'%', hex[index / 16], hex[index % 16]]);
             tokens[0][index] = if literal.contains(byte) { plain } else { escape };
             tokens[1][index] = if decoded.contains(byte) { plain } else { escape };
             index += 1;
@@ -102,9 +118,7 @@ impl Spelling {
     }
 
     const fn with(mut self, byte: u8, output: &[u8]) -> Self {
-        let mut token = [0, 0, 0, output.len() as u8];
-        token.split_at_mut(output.len()).0.copy_from_slice(output);
-        self.tokens[0][byte as usize] = Token(token);
+        self.tokens[0][byte as usize] = Token::new(output);
         self
     }
 
@@ -118,52 +132,72 @@ impl Spelling {
     /// Spells decoded bytes, in which `%` and delimiters mean nothing.
     pub fn write_decoded(&self, bytes: &[u8], out: &mut Buffer) {
         for &byte in bytes {
-            let Token(token) = self.tokens[1][usize::from(byte)];
-            out.push_first(token, token[3].into());
+            self.tokens[1][usize::from(byte)].write(out);
         }
-    }
-
-    /// Spells a window of literal bytes.
-    #[inline(always)]
-    pub fn literals<S: Simd>(&self, window: Window<S>) -> Window<S> {
-        window.in_case(self.case)
     }
 
     /// Rewrites the part of `text` that starts at `at`, and returns where it ends.
     #[inline(always)]
     pub fn write<S: Simd>(&self, simd: S, text: Span, mut at: usize, out: &mut Buffer) -> usize {
-        loop {
-            let start = at;
-            let mut window = text.window(simd, start);
-            let mut stops = !(window.among(&self.literal) & text.inside(start));
+        while at < text.len() {
+            let (bytes, len) = (text.load(at), WINDOW_LEN.min(text.len() - at));
+            let run = self.copy_run(simd, bytes, len, out);
+            at += run;
+            if run == len {
+                continue;
+            }
             loop {
-                let stop = start + stops.trailing_zeros() as usize;
-                out.push_window(self.literals(window), stop - at);
-                at = stop;
-                if at == text.len() {
+                let escape = self.escape(*text.load(at)).filter(|_| at + 2 < text.len());
+                let token = escape.unwrap_or(self.tokens[0][usize::from(text.load::<1>(at)[0])]);
+                if token.len() == 0 {
                     return at;
                 }
-                if stops == 0 {
+                token.write(out);
+                at += if escape.is_some() { 3 } else { 1 };
+                if text.get(at).is_none_or(|next| self.literal.contains(next)) {
                     break;
                 }
-
-                let [byte, high, low] = *text.load(at);
-                let (high, low) = (HEX_VALUES[usize::from(high)], HEX_VALUES[usize::from(low)]);
-                let is_escape = (byte == b'%') & (high | low != NOT_HEX) & (at + 2 < text.len());
-                let byte = if is_escape { high << 4 | low } else { byte };
-                let Token(token) = self.tokens[usize::from(is_escape)][usize::from(byte)];
-                if token[3] == 0 {
-                    return at;
-                }
-                out.push_first(token, token[3].into());
-                at += if is_escape { 3 } else { 1 };
-                if at >= start + WINDOW_LEN {
-                    break;
-                }
-                // Hex digits are literal, so an escape has just the one stop.
-                stops &= stops - 1;
-                window = text.window(simd, at);
             }
         }
+        at
+    }
+
+    /// Writes as many of the first `len` bytes as keep their length, and returns their number.
+    #[inline(always)]
+    fn copy_run<S: Simd>(
+        &self,
+        simd: S,
+        bytes: &[u8; WINDOW_LEN],
+        len: usize,
+        out: &mut Buffer,
+    ) -> usize {
+        let window = Window::new(simd, bytes);
+        let mut stops = !window.among(&self.literal) & low_bits(len);
+        out.push_up_to(
+            #[inline(always)]
+            |room: &mut [u8; WINDOW_LEN]| {
+                window.in_case(self.case).store(room);
+                while stops != 0 {
+                    let stop = stops.trailing_zeros() as usize;
+                    match bytes[..len][stop..].first_chunk().and_then(|&three| self.escape(three)) {
+                        Some(token) if token.len() == 3 => {
+                            room[stop + 1..stop + 3].copy_from_slice(&token.0.to_le_bytes()[1..3])
+                        }
+                        _ => return stop,
+                    }
+                    // Hex digits are literal, so an escape has just the one stop.
+                    stops &= stops - 1;
+                }
+                len
+            },
+        )
+    }
+
+    /// The token of a `%XX` escape.
+    #[inline(always)]
+    fn escape(&self, [percent, high, low]: [u8; 3]) -> Option<Token> {
+        let (high, low) = (HEX_VALUES[usize::from(high)], HEX_VALUES[usize::from(low)]);
+        (percent == b'%' && high | low != NOT_HEX)
+            .then(|| self.tokens[1][usize::from(high << 4 | low)])
     }
 }

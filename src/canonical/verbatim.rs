@@ -18,7 +18,8 @@ pub fn write_verbatim<S: Simd>(simd: S, urls: &Texts, forms: &mut Texts) {
     forms.extents.resize(urls.len(), Extent::default());
     let mut scanned = [(Scan::default(), 0); GROUP_LEN];
     let mut long = Selection::default();
-    for (urls, extents) in urls.extents.chunks(GROUP_LEN).zip(forms.extents.chunks_mut(GROUP_LEN)) {
+    let mut groups = urls.extents.chunks(GROUP_LEN).zip(forms.extents.chunks_mut(GROUP_LEN));
+    for (urls, extents) in &mut groups {
         // Each form is a slot's start: the first window after the scheme, in lower case.
         let first_slot = forms.buffer.len();
         let slots = forms.buffer.push_slots::<WINDOW_LEN>(urls.len());
@@ -47,7 +48,12 @@ pub fn write_verbatim<S: Simd>(simd: S, urls: &Texts, forms: &mut Texts) {
                 &mut forms.buffer,
             );
         }
+        // In a list where every URL has a query, looking further would only cost time.
+        if extents.iter().all(|form| form.is_empty()) {
+            break;
+        }
     }
+    groups.for_each(|(_, extents)| extents.fill(Extent::default()));
 }
 
 /// The length of the form of a page of `len` bytes, going by its first window, or 0 if that is

@@ -2,9 +2,8 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::marks::Marks;
 use super::scanner::LineEnds;
-use crate::text::{Extent, Span, Texts};
+use crate::text::{Extent, Marks, Span, Texts};
 
 /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
 pub fn split_lines(lines: &mut Texts, chunk: Extent, line_ends: LineEnds) {
@@ -25,9 +24,10 @@ fn split_at<S: Simd, const N: usize>(
     lines: &mut Vec<Extent>,
 ) {
     let bytes = text.bytes();
-    let mut marks = Marks::new(text, start, line_ends);
-    while marks.advance(simd) {
-        let block = marks.in_block();
+    let mut marks = Marks::default();
+    for block_start in (start..text.len()).step_by(Marks::BLOCK_LEN) {
+        let block =
+            marks.find_in_block::<S, 3>(simd, text, block_start, &line_ends).iter().copied();
         let line_to = |at: usize| {
             let has_cr = at > start && bytes[at - 1] == b'\r';
             Extent::new(std::mem::replace(&mut start, at + 1), at - usize::from(has_cr))

@@ -7,7 +7,6 @@ mod batch;
 mod cutter;
 mod heading;
 mod lines;
-mod marks;
 mod problem;
 mod reader;
 mod render;

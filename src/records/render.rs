@@ -159,7 +159,7 @@ impl<S: Simd> Output<'_, S> {
     fn guard_cell(&mut self, start: usize, delimiter: u8) {
         let cell = self.out.span_from(start);
         let is_formula = matches!(cell.bytes().trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]);
-        let needs_quotes = cell.has_any(self.simd, [delimiter, b'"', b'\r', b'\n']);
+        let needs_quotes = cell.has_any(self.simd, &[delimiter, b'"', b'\r', b'\n']);
         if is_formula || needs_quotes {
             let text = cell.bytes().to_vec();
             self.out.truncate(start);

@@ -7,8 +7,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use fearless_simd::{Level, dispatch};
 
 use super::Failure;
-use super::marks::Marks;
-use crate::text::Span;
+use crate::text::{Marks, Span};
 
 /// Which bytes end an input's lines. Its first line decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,9 +122,10 @@ impl Scanner {
             Syntax::Table { delimiter } => [b'\n', b'\r', b'"', delimiter.unwrap_or(b'\n')],
         };
         let (start, bytes) = (self.scanned, text.bytes());
-        let mut marks = Marks::new(text, start, needles);
-        while dispatch!(Level::new(), simd => marks.advance(simd)) {
-            for at in marks.in_block() {
+        let mut marks = Marks::default();
+        for block_start in (start..text.len()).step_by(Marks::BLOCK_LEN) {
+            for &at in dispatch!(Level::new(), simd => marks.find_in_block::<_, 6>(simd, text, block_start, &needles))
+            {
                 if let Some(boundary) =
                     self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
                     && visit(boundary).is_break()

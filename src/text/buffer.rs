@@ -103,6 +103,18 @@ impl Buffer {
         self.len += len;
     }
 
+    /// Lends `write` room for `N` bytes, appends as many as it says, and returns that number.
+    #[inline(always)]
+    pub fn push_up_to<const N: usize>(
+        &mut self,
+        write: impl FnOnce(&mut [u8; N]) -> usize,
+    ) -> usize {
+        let len = write(self.spare(N).first_chunk_mut().expect("the room was asked for"));
+        debug_assert!(len <= N);
+        self.len += len;
+        len
+    }
+
     /// Appends `count` slots of `N` bytes, whose contents are arbitrary, to be written.
     #[inline(always)]
     pub fn push_slots<const N: usize>(&mut self, count: usize) -> &mut [[u8; N]] {

@@ -4,11 +4,13 @@
 //! a [`Span`] of it is therefore in bounds, and no loop needs a scalar tail.
 
 mod buffer;
+mod marks;
 mod selection;
 mod span;
 mod window;
 
 pub use buffer::{Buffer, Extent, Texts};
+pub use marks::Marks;
 pub use selection::Selection;
 pub use span::Span;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};

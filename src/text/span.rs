@@ -74,7 +74,7 @@ impl<'a> Span<'a> {
 
     /// Whether any byte is one of `needles`.
     #[inline(always)]
-    pub fn has_any<S: Simd, const N: usize>(self, simd: S, needles: [u8; N]) -> bool {
+    pub fn has_any<S: Simd>(self, simd: S, needles: &[u8]) -> bool {
         let mut found = 0;
         for at in (0..self.len).step_by(WINDOW_LEN) {
             found |= self.window(simd, at).any_of(needles) & self.inside(at);

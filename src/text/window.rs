@@ -69,7 +69,7 @@ impl<S: Simd> Window<S> {
     }
 
     #[inline(always)]
-    pub fn any_of<const N: usize>(self, bytes: [u8; N]) -> u64 {
+    pub fn any_of(self, bytes: &[u8]) -> u64 {
         let mut found = self.0.simd_eq(bytes[0]);
         for &byte in &bytes[1..] {
             found |= self.0.simd_eq(byte);
