@@ -1,5 +1,7 @@
 //! Numbers as text.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::text::{Extent, Texts};
 
 const BASE62_DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -67,14 +69,15 @@ fn write_lines(numbers: &[u64], out: &mut Texts, write: impl Fn(u64, &mut Room) 
     out.extents.resize(numbers.len(), Extent::default());
     let bytes = out.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
     let mut start = 0;
-    for (&number, extent) in numbers.iter().zip(&mut out.extents) {
+    // Nothing here is vectorized, but newer CPUs also multiply and shift in fewer instructions.
+    dispatch!(Level::new(), _ => for (&number, extent) in numbers.iter().zip(&mut out.extents) {
         let room: &mut Room =
             bytes[start..].first_chunk_mut().expect("there is room for each number");
         let len = write(number, room);
         room[len] = b'\n';
         *extent = Extent::new(start, start + len);
         start += len + 1;
-    }
+    });
     out.buffer.truncate(start);
 }
 
@@ -83,8 +86,8 @@ fn write_lines(numbers: &[u64], out: &mut Texts, write: impl Fn(u64, &mut Room) 
 fn write_decimal(number: u64, room: &mut Room, at: usize) -> usize {
     const FOUR: u32 = 10_000;
     const EIGHT: u64 = 100_000_000;
-    let (top, high) = (number / (EIGHT * EIGHT), number / EIGHT);
-    let (middle, low) = ((high - top * EIGHT) as u32, (number - high * EIGHT) as u32);
+    let (top, middle, low) =
+        (number / (EIGHT * EIGHT), (number / EIGHT % EIGHT) as u32, (number % EIGHT) as u32);
     if top > 0 {
         write_groups([top as u32, middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
     } else if middle >= FOUR {

@@ -15,7 +15,10 @@ pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Parts<'_>> {
     let head = url.load(0);
     let start = if head.starts_with(b"//") { 2 } else { scheme_len(head) };
     let rest = url.skip(start.min(url.len()));
-    let host_len = Scan::of(rest.window(simd, 0)).try_host_len(rest.load(0), rest.len())?;
+    let scan = Scan::of(rest.window(simd, 0));
+    let host_len = scan
+        .try_host_len(rest.load(0), rest.len())
+        .filter(|&len| scan.loose_joints() & low_bits(len) == 0)?;
     let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
     match tail.get(0) {
         Some(b':') => try_split_port(host, tail.skip(1)),
@@ -51,28 +54,28 @@ impl Scan {
         }
     }
 
-    /// The bytes that are not literal in a path, and more than all that start a dot segment.
+    /// The joints that follow no letter or digit, as in a dot segment, an empty label or `xn--`.
     #[inline(always)]
-    pub fn doubts_in_path(&self) -> u64 {
-        self.not_literal | (self.joints & self.not_host << 1)
+    fn loose_joints(&self) -> u64 {
+        self.joints & !(!(self.not_host | self.joints) << 1)
     }
 
-    /// The length of the plain domain name that starts `window`, the first of a text of `text_len`.
+    /// The bytes that may need more than lower-casing.
+    #[inline(always)]
+    pub fn doubts(&self) -> u64 {
+        self.not_literal | self.loose_joints()
+    }
+
+    /// The length of the domain name that starts `window`, the first of a text of `text_len`.
+    /// It is plain if it also holds no doubts.
     #[inline(always)]
     pub fn try_host_len(&self, window: &[u8; WINDOW_LEN], text_len: usize) -> Option<usize> {
-        let len = text_len.min(self.not_host.trailing_zeros() as usize);
-        if len >= WINDOW_LEN {
-            return None;
-        }
-        let joints = self.joints & low_bits(len);
-        let letters = joints ^ low_bits(len);
-        // A joint with no letter or digit on one side may be an empty label or part of `xn--`.
-        if joints == 0 || joints & !(letters << 1 & letters >> 1) != 0 {
-            return None;
-        }
+        let len = text_len.min((self.not_host | 1 << 63).trailing_zeros() as usize);
+        let last_joint = (self.joints & low_bits(len) | 1).ilog2() as usize;
         // A last label that starts with a digit may make the host an IPv4 address.
-        let last_joint = joints.ilog2() as usize;
-        (window[last_joint] == b'.' && window[(last_joint + 1) % WINDOW_LEN] > b'9').then_some(len)
+        let ends_in_name =
+            (window[last_joint] == b'.') & (window[(last_joint + 1) % WINDOW_LEN] > b'9');
+        (ends_in_name & (last_joint + 1 < len)).then_some(len)
     }
 }
 

@@ -3,6 +3,8 @@
 //! It takes a few dozen URLs through each of two loops. One loop for both steps is half as fast,
 //! because the tests on each URL's masks would wait for its vectors and hold up the next URL's.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 
 use super::quick::{Scan, scheme_len};
@@ -60,14 +62,11 @@ pub fn write_verbatim<S: Simd>(simd: S, urls: &Texts, forms: &mut Texts) {
 /// not plain.
 #[inline(always)]
 fn plain_len(window: &[u8; WINDOW_LEN], len: usize, scan: Scan) -> usize {
-    match scan.try_host_len(window, len) {
-        Some(host_len) if (window[host_len] == b'/') | (host_len == len) => {
-            let is_plain = scan.doubts_in_path().trailing_zeros() as usize >= len.min(WINDOW_LEN);
-            let is_root = host_len + 1 == len;
-            std::hint::select_unpredictable(is_plain, len - usize::from(is_root), 0)
-        }
-        _ => 0,
-    }
+    let Some(host_len) = scan.try_host_len(window, len) else { return 0 };
+    let has_no_port = (window[host_len] == b'/') | (host_len == len);
+    let has_no_doubts = scan.doubts().trailing_zeros() as usize >= len.min(WINDOW_LEN);
+    let is_root = host_len + 1 == len;
+    select_unpredictable(has_no_port & has_no_doubts, len - usize::from(is_root), 0)
 }
 
 /// Writes the first `len` bytes of a page that is too long for a slot, if the rest is plain too.
@@ -77,7 +76,7 @@ fn write_long<S: Simd>(simd: S, page: Span, len: usize, out: &mut Buffer) -> Ext
     const STEP: usize = WINDOW_LEN - 1;
     let mut doubts = 0;
     for at in (STEP..page.len()).step_by(STEP) {
-        doubts |= Scan::of(page.window(simd, at)).doubts_in_path() & page.inside(at);
+        doubts |= Scan::of(page.window(simd, at)).doubts() & page.inside(at) & !1;
     }
     let start = out.len();
     if doubts == 0 {

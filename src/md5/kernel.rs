@@ -6,6 +6,7 @@
 use std::hint::black_box;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
 
 use super::Digest;
 
@@ -43,21 +44,21 @@ pub const fn lane_count<S: Simd>() -> usize {
 }
 
 /// The next block of each lane's message, and room to work on them.
-pub struct Blocks<S: Simd> {
+pub struct Blocks<'a, S: Simd> {
     /// Where the blocks start in their messages.
     offset: u32,
-    quarters: [[Quad; MAX_LANES]; 4],
+    bytes: [&'a [u8; BLOCK_LEN]; MAX_LANES],
     message_lens: [Quad; MAX_LANES],
     words: [Words<S>; 16],
 }
 
-impl<S: Simd> Blocks<S> {
+impl<'a, S: Simd> Blocks<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, offset: u32) -> Self {
         let words = [[S::u32s::splat(simd, 0); VECTORS]; 16];
         Self {
             offset,
-            quarters: [[[0; 16]; MAX_LANES]; 4],
+            bytes: [&[0; BLOCK_LEN]; MAX_LANES],
             message_lens: [[0; 16]; MAX_LANES],
             words,
         }
@@ -65,10 +66,8 @@ impl<S: Simd> Blocks<S> {
 
     /// `block` may run past the end of its message.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, block: &[u8; BLOCK_LEN], message_len: u32) {
-        for (quarters, quarter) in self.quarters.iter_mut().zip(block.as_chunks().0) {
-            quarters[lane] = *quarter;
-        }
+    pub fn set(&mut self, lane: usize, block: &'a [u8; BLOCK_LEN], message_len: u32) {
+        self.bytes[lane] = block;
         self.message_lens[lane][..4].copy_from_slice(&message_len.to_le_bytes());
     }
 
@@ -76,11 +75,17 @@ impl<S: Simd> Blocks<S> {
     #[inline(always)]
     fn load_words(&mut self, simd: S) -> &[Words<S>; 16] {
         for vector in 0..VECTORS {
-            let [lens, ..] = gather(simd, &self.message_lens, vector);
+            let [lens, ..] = gather(
+                simd,
+                vector,
+                #[inline(always)]
+                |lane| &self.message_lens[lane],
+            );
             let padding = Padding::<S>::new(simd, lens, self.offset);
             macro_rules! load_quarters {
                 ($($quarter:literal)*) => {$(
-                    for (index, word) in (4 * $quarter..).zip(gather(simd, &self.quarters[$quarter], vector)) {
+                    let words = gather(simd, vector, |lane| &self.bytes[lane].as_chunks().0[$quarter]);
+                    for (index, word) in (4 * $quarter..).zip(words) {
                         self.words[index][vector] = padding.apply(word, index);
                     }
                 )*};
@@ -97,10 +102,10 @@ impl<S: Simd> Blocks<S> {
 #[inline(always)]
 pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>) {
     let width = S::u32s::LEN;
-    let states: &mut [Quad] = bytemuck::cast_slice_mut(&mut states[..lane_count::<S>()]);
+    let states = &mut states[..lane_count::<S>()];
     let mut state = [[S::u32s::splat(simd, 0); VECTORS]; 4];
     for vector in 0..VECTORS {
-        let old = gather(simd, states, vector);
+        let old = gather(simd, vector, |lane| &states[lane].0);
         for word in 0..4 {
             state[word][vector] = if blocks.offset == 0 {
                 S::u32s::splat(simd, INITIAL_STATE[word])
@@ -131,11 +136,12 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
             #[inline(always)]
             |word| state[word][vector] + mixed[word][vector],
         );
-        for (row, bytes) in transpose(simd, sums)
-            .into_iter()
-            .zip(states.as_flattened_mut().chunks_exact_mut(4 * width))
+        for (row, states) in
+            transpose(simd, sums).into_iter().zip(states.chunks_exact_mut(width / 4))
         {
-            row.to_bytes().store_slice(bytes);
+            for (state, quad) in states.iter_mut().zip(row.to_bytes().as_slice().as_chunks().0) {
+                state.0 = *quad;
+            }
         }
     }
 }
@@ -143,13 +149,23 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
 /// Turns the quads of one vector's lanes into four vectors. That shuffles the lanes, but always
 /// in the same way, and transposing again undoes it.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, quads: &[Quad], vector: usize) -> [S::u32s; 4] {
-    let row_len = 4 * S::u32s::LEN;
-    let bytes = &quads.as_flattened()[4 * vector * row_len..];
-    let rows = [0, 1, 2, 3].map(
-        #[inline(always)]
-        |row| S::u32s::from_bytes(SimdBase::from_slice(simd, &bytes[row * row_len..][..row_len])),
-    );
+fn gather<'a, S: Simd>(
+    simd: S,
+    vector: usize,
+    quad_of_lane: impl Fn(usize) -> &'a Quad,
+) -> [S::u32s; 4] {
+    let row_len = S::u32s::LEN / 4;
+    let columns = S::u64s::from_fn(simd, |at| at as u64 / 2);
+    let mut rows = [S::u32s::splat(simd, 0); 4];
+    for (row, words) in rows.iter_mut().enumerate() {
+        let mut quads = columns;
+        for column in 0..row_len {
+            let quad = u8x16::from_slice(simd, quad_of_lane((4 * vector + row) * row_len + column));
+            quads =
+                columns.simd_eq(column as u64).select(S::u64s::block_splat(quad.bitcast()), quads);
+        }
+        *words = quads.bitcast();
+    }
     transpose(simd, rows)
 }
 
@@ -199,9 +215,9 @@ impl<S: Simd> Padding<S> {
 
     #[inline(always)]
     fn apply(&self, word: S::u32s, index: usize) -> S::u32s {
-        let is_whole = self.end_word.simd_gt(index as i32).to_vector().cast_unsigned();
-        let is_end = self.end_word.simd_eq(index as i32).to_vector().cast_unsigned();
-        (word & is_whole) | ((word & self.kept | self.mark) & is_end)
+        let ended = (word & self.kept | self.mark).cast_signed();
+        let padded = self.end_word.simd_gt(index as i32).select(word.cast_signed(), ended);
+        (padded & self.end_word.simd_gt(index as i32 - 1).to_vector()).cast_unsigned()
     }
 }
 

@@ -20,8 +20,7 @@ const MAX_ROUNDS: usize = 1024;
 /// For fewer messages than this, `md-5` beats vectors that are mostly idle.
 const MIN_LANES: usize = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub [u8; 16]);
 
 impl Digest {
