@@ -37,48 +37,56 @@ type Room = [u8; 32];
 impl NumberFormat {
     /// Replaces `out` with the text of each number. Its buffer then holds them as lines.
     pub fn write_all(self, numbers: &[u64], out: &mut Texts) {
-        let hex_len = self.bits.div_ceil(4);
+        out.buffer.clear();
+        out.extents.resize(numbers.len(), Extent::default());
+        let bytes =
+            out.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
+        let extents = &mut out.extents;
+        // Newer CPUs multiply and shift in fewer instructions. The commonest format gets its own loop.
+        let len = dispatch!(Level::new(), _ => match self.format {
+            Format::Dec => Self { format: Format::Dec, ..self }.write_lines(numbers, bytes, extents),
+            _ => self.write_lines(numbers, bytes, extents),
+        });
+        out.buffer.truncate(len);
+    }
+
+    #[inline(always)]
+    fn write_lines(self, numbers: &[u64], bytes: &mut [u8], extents: &mut [Extent]) -> usize {
+        let mut start = 0;
+        for (&number, extent) in numbers.iter().zip(extents) {
+            let room: &mut Room =
+                bytes[start..].first_chunk_mut().expect("there is room for each number");
+            let len = self.write(number, room);
+            room[len] = b'\n';
+            *extent = Extent::new(start, start + len);
+            start += len + 1;
+        }
+        start
+    }
+
+    /// Returns the length of the text.
+    #[inline(always)]
+    fn write(self, number: u64, room: &mut Room) -> usize {
         match self.format {
-            Format::Dec => write_lines(numbers, out, |number, room| write_decimal(number, room, 0)),
-            Format::Signed => write_lines(numbers, out, |number, room| {
+            Format::Dec => write_decimal(number, room, 0),
+            Format::Signed => {
+                let signed = number.cast_signed();
                 room[0] = b'-';
-                write_decimal(
-                    number.cast_signed().unsigned_abs(),
-                    room,
-                    number.cast_signed().is_negative().into(),
-                )
-            }),
-            Format::Hex => write_lines(numbers, out, |number, room| {
-                room[..16].copy_from_slice(&hex_digits(number << (64 - 4 * hex_len)));
-                hex_len as usize
-            }),
-            Format::Base62 => write_lines(numbers, out, |number, room| {
+                write_decimal(signed.unsigned_abs(), room, signed.is_negative().into())
+            }
+            Format::Hex => {
+                let len = self.bits.div_ceil(4);
+                room[..16].copy_from_slice(&hex_digits(number << (64 - 4 * len)));
+                len as usize
+            }
+            Format::Base62 => {
                 room.iter_mut()
                     .zip(base62_digits(number).into_iter().rev())
                     .for_each(|(place, digit)| *place = digit);
                 BASE62_LEN
-            }),
+            }
         }
     }
-}
-
-/// `write` returns the length of the text that it wrote.
-#[inline(never)]
-fn write_lines(numbers: &[u64], out: &mut Texts, write: impl Fn(u64, &mut Room) -> usize) {
-    out.buffer.clear();
-    out.extents.resize(numbers.len(), Extent::default());
-    let bytes = out.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
-    let mut start = 0;
-    // Nothing here is vectorized, but newer CPUs also multiply and shift in fewer instructions.
-    dispatch!(Level::new(), _ => for (&number, extent) in numbers.iter().zip(&mut out.extents) {
-        let room: &mut Room =
-            bytes[start..].first_chunk_mut().expect("there is room for each number");
-        let len = write(number, room);
-        room[len] = b'\n';
-        *extent = Extent::new(start, start + len);
-        start += len + 1;
-    });
-    out.buffer.truncate(start);
 }
 
 /// Writes from `at` on, and returns the end. The length of a typical ID causes no branch.

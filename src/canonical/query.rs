@@ -48,11 +48,17 @@ impl QueryWriter {
             }
         }
 
+        let ends = self.ampersands.find::<S, 6>(simd, query, 0, b"&");
+        if ends.len() == 1 && self.filter.is_none() {
+            out.push(b'?');
+            out.push_span(simd, query);
+            return end;
+        }
         let mut start = 0;
-        let ends = self.ampersands.find::<S, 6>(simd, query, 0, b"&").iter();
         self.pairs.clear();
-        self.pairs
-            .extend(ends.map(|&end| Extent::new(std::mem::replace(&mut start, end + 1), end)));
+        self.pairs.extend(
+            ends.iter().map(|&end| Extent::new(std::mem::replace(&mut start, end + 1), end)),
+        );
         if let Some(filter) = &self.filter {
             self.pairs.retain(|pair| filter.keeps(&query.bytes()[pair.start..pair.end]));
         }

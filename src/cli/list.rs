@@ -7,7 +7,7 @@ use pageid::stream::{self, Sink, Source};
 use pageid::text::Buffer;
 
 use super::Status;
-use super::output::print;
+use super::output::Output;
 use super::progress::Progress;
 use super::report::Report;
 
@@ -65,6 +65,9 @@ impl List {
             state,
             report: Report::new(renderer.skips_invalid),
             renderer: renderer.clone(),
+            output: Output::open()?,
+            is_input_at_hand: !origins.is_empty()
+                && origins.iter().all(|origin| origin.file_len().is_some()),
         };
         let work = move |Chunk { batch, findings, output }: &mut Chunk<S::Findings>| {
             batch.split();
@@ -74,9 +77,10 @@ impl List {
                 renderer.render(batch, output);
             }
         };
-        let (Finisher { state, report, .. }, outcome) =
+        let (Finisher { state, report, mut output, .. }, outcome) =
             stream::run(threads, reader, work, finisher);
-        outcome.map(|()| (state, report))
+        let flushed = output.write(&[], false);
+        outcome.and(flushed).map(|()| (state, report))
     }
 }
 
@@ -97,6 +101,9 @@ struct Finisher<S> {
     state: S,
     report: Report,
     renderer: Renderer,
+    output: Output,
+    /// Whether every input is a regular file, so that no answer is waited for.
+    is_input_at_hand: bool,
 }
 
 impl<S: Settle> Sink<Chunk<S::Findings>> for Finisher<S> {
@@ -105,7 +112,7 @@ impl<S: Settle> Sink<Chunk<S::Findings>> for Finisher<S> {
         if S::CHANGES_OUTPUT {
             self.renderer.render(batch, output);
         }
-        print(output)?;
+        self.output.write(output, self.is_input_at_hand)?;
         self.report.add(batch)
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-pub use raw::{ByteCount, Origin, Readiness};
+pub use raw::{ByteCount, Origin, Readiness, unbuffered_stdout};
 
 pub type Bytes = Box<dyn Read + Send>;
 

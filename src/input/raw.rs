@@ -66,6 +66,11 @@ impl Origin {
     }
 }
 
+/// Standard output, without the line buffer that `io::stdout` puts before it.
+pub fn unbuffered_stdout() -> io::Result<File> {
+    os::duplicate(io::stdout())
+}
+
 /// The bytes read so far, before any gunzipping, for another thread to watch.
 #[derive(Clone, Default)]
 pub struct ByteCount(Arc<AtomicU64>);

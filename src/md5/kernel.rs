@@ -116,9 +116,6 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
     }
     let message = blocks.load_words(simd);
 
-    // Each `black_box` keeps LLVM from undoing a choice: the first from copying the message out
-    // word by word, the second from finishing one vector before it starts the next.
-    let message = black_box(&message);
     let [mut a, mut b, mut c, mut d] = state;
     macro_rules! four_steps_from {
         ($($first:literal)*) => {$(
@@ -129,6 +126,7 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
         )*};
     }
     four_steps_from!(0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60);
+    // Without `black_box`, LLVM may finish one vector before it starts the next.
     let mixed = black_box([a, b, c, d]);
 
     for (vector, states) in states.chunks_exact_mut(width).enumerate() {

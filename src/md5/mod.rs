@@ -7,7 +7,6 @@
 mod kernel;
 
 use std::fmt;
-use std::hint::black_box;
 
 use ::md5::{Digest as _, Md5};
 use fearless_simd::{Level, Simd, dispatch};
@@ -127,7 +126,7 @@ fn run_round<S: Simd>(
                 message.len() as u32,
             );
         }
-        compress(simd, states, black_box(&mut blocks));
+        compress(simd, states, &mut blocks);
     }
     states.truncate(messages.len());
 }

@@ -42,23 +42,30 @@ pub enum Outcome {
 pub struct Outcomes {
     each: Vec<Outcome>,
     layout: Layout,
-    blank_count: usize,
+    not_good_count: usize,
     bad_count: usize,
 }
 
 impl Outcomes {
+    fn restart(&mut self, layout: Layout, len: usize) {
+        // Most often, they are all still good from the last batch.
+        if !self.are_all_good() {
+            self.each.clear();
+        }
+        self.each.resize(len, Outcome::Good);
+        (self.layout, self.not_good_count, self.bad_count) = (layout, 0, 0);
+    }
+
     /// Marks a record that is still good as bad, or as blank where this layout allows.
     pub fn reject(&mut self, index: usize, problem: impl Into<Problem>) {
         let problem = problem.into();
         if self.each[index] != Outcome::Good {
             return;
         }
+        self.not_good_count += 1;
         self.each[index] = match (problem, self.layout) {
             (Problem::Url(UrlError::Empty | UrlError::Comment), Layout::Lines)
-            | (Problem::Url(UrlError::Empty), Layout::Table(_)) => {
-                self.blank_count += 1;
-                Outcome::Blank
-            }
+            | (Problem::Url(UrlError::Empty), Layout::Table(_)) => Outcome::Blank,
             _ => {
                 self.bad_count += 1;
                 Outcome::Bad(problem)
@@ -68,6 +75,7 @@ impl Outcomes {
 
     #[inline(always)]
     pub fn drop_if(&mut self, index: usize, is_dropped: bool) {
+        self.not_good_count += usize::from(is_dropped);
         self.each[index] = if is_dropped { Outcome::Dropped } else { self.each[index] };
     }
 
@@ -76,9 +84,8 @@ impl Outcomes {
         matches!(self.each[index], Outcome::Good)
     }
 
-    /// Whether none was rejected.
     pub fn are_all_good(&self) -> bool {
-        self.blank_count + self.bad_count == 0
+        self.not_good_count == 0
     }
 
     pub fn all(&self) -> &[Outcome] {
@@ -153,9 +160,7 @@ impl Batch {
                     count_line_ends(self.texts.buffer.at(self.chunk), self.line_ends);
             }
         }
-        self.outcomes.each.clear();
-        self.outcomes.each.resize(self.texts.len(), Outcome::Good);
-        (self.outcomes.layout, self.outcomes.blank_count, self.outcomes.bad_count) = (layout, 0, 0);
+        self.outcomes.restart(layout, self.texts.len());
 
         if let Layout::Table(table) = layout {
             for (index, row) in self.rows.iter().enumerate() {

@@ -29,7 +29,8 @@ fn split_at<S: Simd, const N: usize>(
         let block =
             marks.find_in_block::<S, 3>(simd, text, block_start, &line_ends).iter().copied();
         let line_to = |at: usize| {
-            let has_cr = at > start && bytes[at - 1] == b'\r';
+            // In an empty line, the byte before is the last line's ending.
+            let has_cr = (at > start) & (bytes.get(at.wrapping_sub(1)) == Some(&b'\r'));
             Extent::new(std::mem::replace(&mut start, at + 1), at - usize::from(has_cr))
         };
         if N == 1 {
