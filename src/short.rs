@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use crate::canonical::{UrlError, link_text};
+use crate::canonical::{Reject, UrlError, link_text};
 use crate::format::{BASE62_LEN, base62_digits};
 use crate::hash::Crc32;
 use crate::md5::Digest;
@@ -63,7 +63,7 @@ pub struct Claim {
 }
 
 /// Replaces `claims` with each good URL's claim to its CRC-32 code.
-pub fn make_claims(urls: &Texts, claims: &mut Vec<Claim>, reject: &mut dyn FnMut(usize, UrlError)) {
+pub fn make_claims(urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
     let (mut scratch, crc32) = (Buffer::default(), Crc32::default());
     claims.clear();
     dispatch!(Level::new(), simd => for index in 0..urls.len() {

@@ -6,6 +6,7 @@ mod filter;
 mod link;
 mod order;
 mod page;
+mod pairs;
 mod php;
 mod pieces;
 mod query;
@@ -17,9 +18,9 @@ mod trim;
 mod verbatim;
 mod writer;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
-use crate::text::{Buffer, Extent, Selection, Span, Texts};
+use crate::text::{Extent, Texts};
 pub use base::Base;
 pub use error::UrlError;
 pub use link::{link_text, missing_scheme};
@@ -28,7 +29,9 @@ use php::Php;
 pub use pieces::Pieces;
 pub use rules::{PageRules, Rules};
 pub use trim::trim_bytes;
-use verbatim::write_verbatim;
+
+/// Is told the index of each bad URL in a list, and what is wrong with it.
+pub type Reject<'a> = &'a mut dyn FnMut(usize, UrlError);
 
 /// Applies one set of rules, reusing its memory from one list of URLs to the next.
 #[derive(Clone)]
@@ -43,17 +46,6 @@ pub struct Canonicalizer {
 enum RuleSet {
     Page(Box<Page>),
     Php(Box<Php>),
-}
-
-/// A set of rules, compiled once for each vector back end.
-trait WriteCanonical {
-    /// Whether [`write_verbatim`] holds under these rules.
-    fn keeps_plain_urls(&self) -> bool {
-        false
-    }
-
-    /// Appends the canonical form of `text`, or nothing if it has none.
-    fn write<S: Simd>(&mut self, simd: S, text: Span, out: &mut Buffer) -> Result<(), UrlError>;
 }
 
 impl Canonicalizer {
@@ -72,12 +64,7 @@ impl Canonicalizer {
 
     /// Replaces `forms` with the canonical form of each URL. A bad URL gets an empty one, and its
     /// index goes to `reject`.
-    pub fn write_all(
-        &mut self,
-        urls: &Texts,
-        forms: &mut Texts,
-        reject: &mut dyn FnMut(usize, UrlError),
-    ) {
+    pub fn write_all(&mut self, urls: &Texts, forms: &mut Texts, reject: Reject) {
         self.rule_set.write_all(self.level, urls, forms, reject);
     }
 
@@ -96,45 +83,17 @@ impl Canonicalizer {
 }
 
 impl RuleSet {
-    fn write_all(
-        &mut self,
-        level: Level,
-        urls: &Texts,
-        forms: &mut Texts,
-        reject: &mut dyn FnMut(usize, UrlError),
-    ) {
+    fn write_all(&mut self, level: Level, urls: &Texts, forms: &mut Texts, reject: Reject) {
+        forms.buffer.clear();
+        forms.extents.resize(urls.len(), Extent::default());
         match self {
             Self::Page(page) => {
-                dispatch!(level, simd => write_each(simd, &mut **page, urls, forms, reject))
+                dispatch!(level, simd => page.write_all(simd, urls, forms, reject))
             }
             Self::Php(php) => {
-                dispatch!(level, simd => write_each(simd, &mut **php, urls, forms, reject))
+                dispatch!(level, simd => php.write_all(simd, urls, forms, reject))
             }
         }
-    }
-}
-
-#[inline(always)]
-fn write_each<S: Simd>(
-    simd: S,
-    rules: &mut impl WriteCanonical,
-    urls: &Texts,
-    forms: &mut Texts,
-    reject: &mut dyn FnMut(usize, UrlError),
-) {
-    if rules.keeps_plain_urls() {
-        write_verbatim(simd, urls, forms);
-    } else {
-        forms.reset(urls.len());
-    }
-    let mut rest = Selection::default();
-    rest.select(forms.extents.iter().map(|form| form.is_empty()).zip(0..urls.len()));
-    for &index in rest.iter() {
-        let start = forms.buffer.len();
-        if let Err(error) = rules.write(simd, urls.span(index), &mut forms.buffer) {
-            reject(index, error);
-        }
-        forms.extents[index] = Extent::new(start, forms.buffer.len());
     }
 }
 

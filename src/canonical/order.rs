@@ -5,44 +5,49 @@
 
 use std::cmp::Ordering;
 
-use crate::text::{Extent, Span};
+use super::pairs::Pairs;
 
 /// So many ranks go through a sorting network, which has no branch to mispredict.
 const FEW: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct PairOrder {
-    ranks: Vec<u64>,
+    few: [u64; FEW],
+    many: Vec<u64>,
 }
 
 impl PairOrder {
-    /// The indices of `pairs`, which lie in `query`, in order.
+    /// The indices of `pairs`, in order.
     #[inline(always)]
-    pub fn sorted(&mut self, query: Span, pairs: &[Extent]) -> impl Iterator<Item = usize> {
-        let len = pairs.len().max(FEW);
-        let index_mask = len.next_power_of_two() as u64 - 1;
-        self.ranks.resize(len, 0);
-        let few: &mut [u64; FEW] = self.ranks.first_chunk_mut().expect("there is room for a few");
-        // Keys are ASCII, so these fillers sort after them, and do not tie.
-        *few = std::array::from_fn(|filler| (0x80 + filler as u64) << 56);
-        for ((rank, pair), index) in self.ranks.iter_mut().zip(pairs).zip(0..) {
-            *rank = key_prefix(query.load(pair.start)) & !index_mask | index;
-        }
-        let has_ties = match <&mut [u64; FEW]>::try_from(self.ranks.as_mut_slice()) {
-            Ok(few) => {
-                sort_few(few);
-                has_ties(few, index_mask)
-            }
-            Err(_) => {
-                self.ranks.sort_unstable();
-                has_ties(&self.ranks, index_mask)
-            }
+    pub fn sorted(&mut self, pairs: Pairs) -> impl Iterator<Item = usize> + use<'_> {
+        let count = pairs.count();
+        let (sorted, index_mask, has_ties) = if count <= FEW {
+            let index_mask = FEW as u64 - 1;
+            // Keys are ASCII, so these fillers sort after them, and do not tie.
+            self.few = std::array::from_fn(|filler| (0x80 + filler as u64) << 56);
+            write_ranks(pairs, index_mask, &mut self.few);
+            sort_few(&mut self.few);
+            let has_ties = has_ties(&self.few, index_mask);
+            (&mut self.few[..count], index_mask, has_ties)
+        } else {
+            let index_mask = count.next_power_of_two() as u64 - 1;
+            self.many.resize(count, 0);
+            write_ranks(pairs, index_mask, &mut self.many);
+            self.many.sort_unstable();
+            let has_ties = has_ties(&self.many, index_mask);
+            (self.many.as_mut_slice(), index_mask, has_ties)
         };
-        let ranks = &mut self.ranks[..pairs.len()];
         if has_ties {
-            break_ties(ranks, index_mask, query.bytes(), pairs);
+            break_ties(sorted, index_mask, pairs);
         }
-        ranks.iter().map(move |rank| (rank & index_mask) as usize)
+        sorted.iter().map(move |rank| (rank & index_mask) as usize)
+    }
+}
+
+#[inline(always)]
+fn write_ranks(pairs: Pairs, index_mask: u64, ranks: &mut [u64]) {
+    for (index, rank) in ranks[..pairs.count()].iter_mut().enumerate() {
+        *rank = key_prefix(pairs.head(index)) & !index_mask | index as u64;
     }
 }
 
@@ -75,15 +80,17 @@ fn sort_few(ranks: &mut [u64; FEW]) {
 
 #[inline(always)]
 fn has_ties(sorted: &[u64], index_mask: u64) -> bool {
-    sorted.windows(2).any(|two| two[0] ^ two[1] <= index_mask)
+    for at in 1..sorted.len() {
+        if sorted[at - 1] ^ sorted[at] <= index_mask {
+            return true;
+        }
+    }
+    false
 }
 
 #[inline(never)]
-fn break_ties(ranks: &mut [u64], index_mask: u64, text: &[u8], pairs: &[Extent]) {
-    let pair_of = |rank: u64| {
-        let pair = pairs[(rank & index_mask) as usize];
-        &text[pair.start..pair.end]
-    };
+fn break_ties(ranks: &mut [u64], index_mask: u64, pairs: Pairs) {
+    let pair_of = |rank: u64| pairs.get((rank & index_mask) as usize).bytes();
     for tied in ranks.chunk_by_mut(|a, b| a ^ b <= index_mask) {
         tied.sort_unstable_by(|&a, &b| by_key_then_value(pair_of(a), pair_of(b)));
     }

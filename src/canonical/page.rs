@@ -5,14 +5,17 @@ use fearless_simd::Simd;
 use super::quick::try_split;
 use super::split::split;
 use super::trim::trim;
+use super::verbatim::write_verbatim;
 use super::writer::Writer;
-use super::{Base, PageRules, UrlError, WriteCanonical};
-use crate::text::{Buffer, Span};
+use super::{Base, PageRules, Reject, UrlError};
+use crate::text::{Buffer, Extent, Span, Texts};
 
 #[derive(Clone)]
 pub struct Page {
     /// Whether no option touches a URL that is just a host and a path.
     keeps_plain_urls: bool,
+    /// The URLs that the short cut left.
+    declined: Vec<usize>,
     base: Option<Base>,
     writer: Writer,
     resolved: Buffer,
@@ -26,18 +29,30 @@ impl Page {
                 || rules.strip_www
                 || rules.strip_trailing_slash
                 || rules.base.is_some()),
+            declined: Vec::new(),
             base: rules.base.clone(),
             writer: Writer::new(rules),
             resolved: Buffer::default(),
             host: Buffer::default(),
         }
     }
-}
 
-impl WriteCanonical for Page {
     #[inline(always)]
-    fn keeps_plain_urls(&self) -> bool {
-        self.keeps_plain_urls
+    pub fn write_all<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts, reject: Reject) {
+        let mut declined = std::mem::take(&mut self.declined);
+        if self.keeps_plain_urls {
+            write_verbatim(simd, urls, forms, &mut declined);
+        } else {
+            declined.extend(0..urls.len());
+        }
+        for index in declined.drain(..) {
+            let start = forms.buffer.len();
+            if let Err(error) = self.write(simd, urls.span(index), &mut forms.buffer) {
+                reject(index, error);
+            }
+            forms.extents[index] = Extent::new(start, forms.buffer.len());
+        }
+        self.declined = declined;
     }
 
     #[inline(always)]

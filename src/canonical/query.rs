@@ -1,14 +1,13 @@
 //! Step 7 of the page rules: respell the query, cut it into pairs, filter them, and sort them.
-//!
-//! Each stage runs over the whole query, so that no pair has to wait for the one before it.
 
 use fearless_simd::Simd;
 
 use super::PageRules;
 use super::filter::KeyFilter;
 use super::order::PairOrder;
+use super::pairs::{PairCutter, Pairs};
 use super::spelling::{Spelling, Spellings};
-use crate::text::{Buffer, Extent, Marks, Span, WINDOW_LEN};
+use crate::text::{Buffer, Span, WINDOW_LEN};
 
 #[derive(Clone)]
 pub struct QueryWriter {
@@ -16,9 +15,7 @@ pub struct QueryWriter {
     filter: Option<KeyFilter>,
     respelled: Buffer,
     mended: Buffer,
-    ampersands: Marks,
-    /// Where each `key=value` that stays lies in the query.
-    pairs: Vec<Extent>,
+    cutter: PairCutter,
     order: PairOrder,
 }
 
@@ -29,8 +26,7 @@ impl QueryWriter {
             filter: KeyFilter::new(rules),
             respelled: Buffer::default(),
             mended: Buffer::default(),
-            ampersands: Marks::default(),
-            pairs: Vec::new(),
+            cutter: PairCutter::default(),
             order: PairOrder::default(),
         }
     }
@@ -40,49 +36,56 @@ impl QueryWriter {
     pub fn write<S: Simd>(&mut self, simd: S, tail: Span, at: usize, out: &mut Buffer) -> usize {
         self.respelled.clear();
         let end = self.spelling.write(simd, tail, at, &mut self.respelled);
-        let mut query = self.respelled.span_from(0);
-        if !is_regular(simd, query) {
-            query = mend(query.bytes(), &mut self.mended);
-            if query.is_empty() {
-                return end;
-            }
-        }
-
-        let ends = self.ampersands.find::<S, 6>(simd, query, 0, b"&");
-        if ends.len() == 1 && self.filter.is_none() {
-            out.push(b'?');
-            out.push_span(simd, query);
-            return end;
-        }
-        let mut start = 0;
-        self.pairs.clear();
-        self.pairs.extend(
-            ends.iter().map(|&end| Extent::new(std::mem::replace(&mut start, end + 1), end)),
-        );
-        if let Some(filter) = &self.filter {
-            self.pairs.retain(|pair| filter.keeps(&query.bytes()[pair.start..pair.end]));
-        }
-        write_pairs(query, &self.pairs, self.order.sorted(query, &self.pairs), out);
+        self.sort_respelled(simd, out);
         end
+    }
+
+    /// Out of line: as part of one huge function, it compiles to much slower code.
+    #[inline(never)]
+    fn sort_respelled<S: Simd>(&mut self, simd: S, out: &mut Buffer) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut pairs = self.cutter.cut(simd, self.respelled.span_from(0));
+                if !pairs.are_finished {
+                    pairs = self.cutter.cut(simd, mend(&self.respelled, &mut self.mended));
+                }
+                match &self.filter {
+                    _ if pairs.query.is_empty() => {}
+                    None if pairs.count() == 1 => write_pairs(pairs, [0].into_iter(), None, out),
+                    filter => write_pairs(pairs, self.order.sorted(pairs), filter.as_ref(), out),
+                }
+            },
+        );
     }
 }
 
-/// Whether every piece of a respelled query is a finished pair: one `=`, and no escape before it.
-///
-/// Subtracting the bit of a piece's start from the bit of its `=` sets the bits of its key. A `=`
-/// too many stays set, and with one too few the run of bits reaches a `&` or the end.
 #[inline(always)]
-fn is_regular<S: Simd>(simd: S, query: Span) -> bool {
-    let (mut faults, mut starts_piece, mut in_key) = (0, 1, false);
-    for at in (0..query.len()).step_by(WINDOW_LEN) {
-        let (window, inside) = (query.window(simd, at), query.inside(at));
-        let (ampersands, signs) = (window.equal_to(b'&') & inside, window.equal_to(b'=') & inside);
-        let (keys, borrowed) = signs.overflowing_sub(ampersands << 1 | starts_piece);
-        let (keys, borrowed_again) = keys.overflowing_sub(in_key.into());
-        faults |= keys & (ampersands | signs | window.equal_to(b'%'));
-        (starts_piece, in_key) = (ampersands >> 63, borrowed | borrowed_again);
+fn write_pairs(
+    pairs: Pairs,
+    order: impl Iterator<Item = usize>,
+    filter: Option<&KeyFilter>,
+    out: &mut Buffer,
+) {
+    let start = out.len();
+    // Room for it all at once spares a check for each pair.
+    let room = out.push_slots::<1>(1 + pairs.query.len() + WINDOW_LEN).as_flattened_mut();
+    let mut len = 0;
+    for index in order {
+        let pair = pairs.get(index);
+        if filter.is_some_and(|filter| !filter.keeps(pair.bytes())) {
+            continue;
+        }
+        let slot = &mut room[len..len + 1 + WINDOW_LEN];
+        slot[0] = b'&';
+        slot[1..].copy_from_slice(pair.load::<WINDOW_LEN>(0));
+        if pair.len() > WINDOW_LEN {
+            room[len + 1..][..pair.len()].copy_from_slice(pair.bytes());
+        }
+        len += 1 + pair.len();
     }
-    faults == 0 && starts_piece == 0 && !in_key
+    room[0] = b'?';
+    out.truncate(start + len);
 }
 
 /// Rewrites a respelled query as finished pairs: no empty pieces, hex digits of keys in lower case,
@@ -108,28 +111,4 @@ fn mend<'a>(query: &[u8], out: &'a mut Buffer) -> Span<'a> {
     }
     out.truncate(out.len().saturating_sub(1));
     out.span_from(0)
-}
-
-#[inline(always)]
-fn write_pairs(
-    query: Span,
-    pairs: &[Extent],
-    order: impl Iterator<Item = usize>,
-    out: &mut Buffer,
-) {
-    let start = out.len();
-    // Room for it all at once spares a check for each pair.
-    let room = out.push_slots::<1>(1 + query.len() + WINDOW_LEN).as_flattened_mut();
-    let mut len = 0;
-    for pair in order.map(|index| pairs[index]) {
-        let slot = &mut room[len..len + 1 + WINDOW_LEN];
-        slot[0] = b'&';
-        slot[1..].copy_from_slice(query.load::<WINDOW_LEN>(pair.start));
-        if pair.len() > WINDOW_LEN {
-            room[len + 1..][..pair.len()].copy_from_slice(&query.bytes()[pair.start..pair.end]);
-        }
-        len += 1 + pair.len();
-    }
-    room[0] = b'?';
-    out.truncate(start + len);
 }

@@ -8,54 +8,59 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 
 use super::quick::{Scan, scheme_len};
-use crate::text::{Buffer, Case, Extent, Selection, Span, Texts, WINDOW_LEN, Window};
+use crate::text::{Case, Extent, Selection, Span, Texts, WINDOW_LEN, Window};
 
 const GROUP_LEN: usize = 64;
 
-/// Replaces `forms` with the form of each URL that is plain, and an empty one for each of the rest.
+/// Fills in the form of each URL that is plain, and adds the indices of the rest to `declined`.
 #[inline(always)]
-pub fn write_verbatim<S: Simd>(simd: S, urls: &Texts, forms: &mut Texts) {
+pub fn write_verbatim<S: Simd>(
+    simd: S,
+    urls: &Texts,
+    forms: &mut Texts,
+    declined: &mut Vec<usize>,
+) {
     let text = urls.buffer.span_from(0);
-    forms.buffer.clear();
-    forms.extents.resize(urls.len(), Extent::default());
     let mut scanned = [(Scan::default(), 0); GROUP_LEN];
-    let mut long = Selection::default();
-    let mut groups = urls.extents.chunks(GROUP_LEN).zip(forms.extents.chunks_mut(GROUP_LEN));
-    for (urls, extents) in &mut groups {
+    let mut unfinished = Selection::default();
+    let groups = urls.extents.chunks(GROUP_LEN).zip(forms.extents.chunks_mut(GROUP_LEN));
+    for (first, (group, extents)) in (0..).step_by(GROUP_LEN).zip(groups) {
         // Each form is a slot's start: the first window after the scheme, in lower case.
         let first_slot = forms.buffer.len();
-        let slots = forms.buffer.push_slots::<WINDOW_LEN>(urls.len());
-        for ((url, slot), scanned) in urls.iter().zip(&mut *slots).zip(&mut scanned) {
+        let slots = forms.buffer.push_slots::<WINDOW_LEN>(group.len());
+        for ((url, slot), scanned) in group.iter().zip(&mut *slots).zip(&mut scanned) {
             let head: &[u8; 8 + WINDOW_LEN] = text.load(url.start);
             let start = scheme_len(head.first_chunk().expect("8 bytes fit"));
             let window = Window::new(simd, head[start..].first_chunk().expect("a window fits"));
             window.in_case(Case::Lower).store(slot);
             *scanned = (Scan::of(window), url.len().saturating_sub(start));
         }
-        let forms_of_group = extents.iter_mut().zip(&*slots).zip(&scanned).enumerate();
-        long.select(forms_of_group.map(
+        unfinished.select(extents.iter_mut().zip(&*slots).zip(&scanned).enumerate().map(
             #[inline(always)]
             |(index, ((form, slot), &(scan, len)))| {
                 let start = first_slot + index * WINDOW_LEN;
                 *form = Extent::new(start, start + plain_len(slot, len, scan));
-                (form.len() >= WINDOW_LEN, index)
+                (!(1..WINDOW_LEN).contains(&form.len()), index)
             },
         ));
-        for &index in long.iter() {
-            let (end, (_, len)) = (urls[index].end, scanned[index]);
-            extents[index] = write_long(
-                simd,
-                text.slice(end - len, end),
-                extents[index].len(),
-                &mut forms.buffer,
-            );
+
+        let declined_before = declined.len();
+        for &index in unfinished.iter() {
+            let (end, (_, len), form) = (group[index].end, scanned[index], &mut extents[index]);
+            let page = text.slice(end - len, end);
+            if form.is_empty() || !has_plain_rest(simd, page) {
+                declined.push(first + index);
+            } else {
+                let start = forms.buffer.len();
+                forms.buffer.push_lower_case(simd, page.slice(0, form.len()));
+                *form = Extent::new(start, forms.buffer.len());
+            }
         }
         // In a list where every URL has a query, looking further would only cost time.
-        if extents.iter().all(|form| form.is_empty()) {
-            break;
+        if declined.len() - declined_before == GROUP_LEN {
+            return declined.extend(first + GROUP_LEN..urls.len());
         }
     }
-    groups.for_each(|(_, extents)| extents.fill(Extent::default()));
 }
 
 /// The length of the form of a page of `len` bytes, going by its first window, or 0 if that is
@@ -69,18 +74,14 @@ fn plain_len(window: &[u8; WINDOW_LEN], len: usize, scan: Scan) -> usize {
     select_unpredictable(has_no_port & has_no_doubts, len - usize::from(is_root), 0)
 }
 
-/// Writes the first `len` bytes of a page that is too long for a slot, if the rest is plain too.
+/// Whether a page that is too long for a slot is plain after its first window too.
 #[inline(always)]
-fn write_long<S: Simd>(simd: S, page: Span, len: usize, out: &mut Buffer) -> Extent {
-    // Windows overlap by a byte, so that no pair falls between two.
+fn has_plain_rest<S: Simd>(simd: S, page: Span) -> bool {
+    // Windows overlap by a byte, which is there only to be the one before the next.
     const STEP: usize = WINDOW_LEN - 1;
     let mut doubts = 0;
     for at in (STEP..page.len()).step_by(STEP) {
         doubts |= Scan::of(page.window(simd, at)).doubts() & page.inside(at) & !1;
     }
-    let start = out.len();
-    if doubts == 0 {
-        out.push_lower_case(simd, page.slice(0, len));
-    }
-    Extent::new(start, out.len())
+    doubts == 0
 }

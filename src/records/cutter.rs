@@ -7,8 +7,7 @@ use crate::text::{Buffer, Extent, Span};
 
 const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
-static RL: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| std::env::var("RL").map_or(256, |v| v.parse().unwrap()) << 10);
+const READ_LEN: usize = 256 << 10;
 
 /// How a command wants its input cut.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +54,7 @@ impl Cutter {
             && self.buffer.len() < UTF8_MARK.len()
             && UTF8_MARK.starts_with(&self.buffer)
         {
-            self.read(*RL)?;
+            self.read(READ_LEN)?;
         }
         let mark = if self.buffer.starts_with(UTF8_MARK) { UTF8_MARK } else { b"" };
         self.start = mark.len();
@@ -82,7 +81,7 @@ impl Cutter {
             });
         }
         // Shorter reads near the limit, so that no record can pass it and end in one read.
-        self.read(MAX_RECORD_LEN.saturating_sub(record.len()).clamp(1, *RL))
+        self.read(MAX_RECORD_LEN.saturating_sub(record.len()).clamp(1, READ_LEN))
     }
 
     fn read(&mut self, limit: usize) -> Result<(), Failure> {
@@ -107,7 +106,7 @@ impl Cutter {
         }
         // Reads go into the caller's buffer, which is the one in this thread's cache.
         self.start =
-            chunk.restart_aligned(&self.buffer[self.start..], if self.has_ended { 0 } else { *RL });
+            chunk.restart_aligned(&self.buffer[self.start..], if self.has_ended { 0 } else { READ_LEN });
         std::mem::swap(&mut self.buffer, chunk);
         let mut scanner = Scanner::new(syntax, self.line_ends);
         let outcome = self.read_records(&mut scanner);

@@ -26,8 +26,7 @@ fn split_at<S: Simd, const N: usize>(
     let bytes = text.bytes();
     let mut marks = Marks::default();
     for block_start in (start..text.len()).step_by(Marks::BLOCK_LEN) {
-        let block =
-            marks.find_in_block::<S, 3>(simd, text, block_start, &line_ends).iter().copied();
+        let block = marks.in_block::<S, 3>(simd, text, block_start, &line_ends).iter().copied();
         let line_to = |at: usize| {
             // In an empty line, the byte before is the last line's ending.
             let has_cr = (at > start) & (bytes.get(at.wrapping_sub(1)) == Some(&b'\r'));

@@ -124,7 +124,7 @@ impl Scanner {
         let (start, bytes) = (self.scanned, text.bytes());
         let mut marks = Marks::default();
         for block_start in (start..text.len()).step_by(Marks::BLOCK_LEN) {
-            for &at in dispatch!(Level::new(), simd => marks.find_in_block::<_, 6>(simd, text, block_start, &needles))
+            for &at in dispatch!(Level::new(), simd => marks.in_block::<_, 6>(simd, text, block_start, &needles))
             {
                 if let Some(boundary) =
                     self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?

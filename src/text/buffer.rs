@@ -252,16 +252,7 @@ impl Texts {
     }
 
     pub fn push(&mut self, text: &[u8]) {
-        self.push_with(|buffer| buffer.extend(text));
-    }
-
-    /// Adds whatever `write` appends to the buffer as one string.
-    #[inline(always)]
-    pub fn push_with<T>(&mut self, write: impl FnOnce(&mut Buffer) -> T) -> T {
-        let start = self.buffer.len();
-        let result = write(&mut self.buffer);
-        self.extents.push(Extent::new(start, self.buffer.len()));
-        result
+        self.extents.push(self.buffer.extend(text));
     }
 
     #[inline(always)]

@@ -2,9 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{Span, WINDOW_LEN};
-
-const ROOM_LEN: usize = 2 * WINDOW_LEN;
+use super::{Span, WINDOW_LEN, Window};
 
 /// Room for the places found. They are gathered first and visited in a second loop, because a
 /// loop over each window's own marks would end at a different count each time, and be mispredicted.
@@ -12,61 +10,61 @@ const ROOM_LEN: usize = 2 * WINDOW_LEN;
 pub struct Marks(Vec<usize>);
 
 impl Marks {
-    pub const BLOCK_LEN: usize = 8192;
+    /// Searching this much at a time keeps the room small and in cache.
+    pub const BLOCK_LEN: usize = 64 * WINDOW_LEN;
 
-    /// The offsets from `start` on that hold one of `needles`, and then the length of `text`.
+    /// The offsets of `needles` in the block of `text` that begins at `start`.
     ///
     /// `USUAL` places are noted for each window, whether it has that many marks or not.
     #[inline(always)]
-    pub fn find<S: Simd, const USUAL: usize>(
+    pub fn in_block<S: Simd, const USUAL: usize>(
         &mut self,
         simd: S,
         text: Span,
         start: usize,
         needles: &[u8],
     ) -> &[usize] {
-        let mut count = 0;
-        for at in (start..text.len()).step_by(WINDOW_LEN) {
-            let mut marks = text.window(simd, at).any_of(needles) & text.inside(at);
-            let room = self.room(count);
-            count += marks.count_ones() as usize;
-            for offsets in room.as_chunks_mut::<USUAL>().0 {
-                for offset in offsets {
-                    *offset = at + marks.trailing_zeros() as usize;
-                    marks &= marks.wrapping_sub(1);
-                }
-                if marks == 0 {
-                    break;
-                }
-            }
+        let block = text.slice(start, text.len().min(start + Self::BLOCK_LEN));
+        if self.0.len() < block.len() + USUAL {
+            self.0.resize(block.len() + USUAL, 0);
         }
-        self.room(count)[0] = text.len();
-        &self.0[..=count]
-    }
-
-    /// The marks in the block of `text` at `start`. Going by blocks keeps the room in cache.
-    #[inline(always)]
-    pub fn find_in_block<S: Simd, const USUAL: usize>(
-        &mut self,
-        simd: S,
-        text: Span,
-        start: usize,
-        needles: &[u8],
-    ) -> &[usize] {
-        let marks = self.find::<S, USUAL>(
-            simd,
-            text.slice(0, text.len().min(start + Self::BLOCK_LEN)),
-            start,
-            needles,
+        let (slots, mut count, mut at) = (self.0.as_mut_slice(), 0, 0);
+        for bytes in block.bytes().as_chunks().0 {
+            count = note_marks::<USUAL>(
+                slots,
+                count,
+                start + at,
+                Window::new(simd, bytes).any_of(needles),
+            );
+            at += WINDOW_LEN;
+        }
+        count = note_marks::<USUAL>(
+            slots,
+            count,
+            start + at,
+            block.window(simd, at).any_of(needles) & block.inside(at),
         );
-        &marks[..marks.len() - 1]
+        &slots[..count]
     }
+}
 
-    #[inline(always)]
-    fn room(&mut self, start: usize) -> &mut [usize] {
-        if self.0.len() < start + ROOM_LEN {
-            self.0.resize(start + 2 * ROOM_LEN, 0);
+/// Adds the marks of the window at `offset` to the first `count` slots, and returns the new count.
+#[inline(always)]
+pub fn note_marks<const USUAL: usize>(
+    slots: &mut [usize],
+    count: usize,
+    offset: usize,
+    mut marks: u64,
+) -> usize {
+    let (mut next, new_count) = (count, count + marks.count_ones() as usize);
+    loop {
+        for slot in &mut slots[next..next + USUAL] {
+            *slot = offset + marks.trailing_zeros() as usize;
+            marks &= marks.wrapping_sub(1);
         }
-        &mut self.0[start..start + ROOM_LEN]
+        if marks == 0 {
+            return new_count;
+        }
+        next += USUAL;
     }
 }

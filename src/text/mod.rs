@@ -10,7 +10,7 @@ mod span;
 mod window;
 
 pub use buffer::{Buffer, Extent, Texts};
-pub use marks::Marks;
+pub use marks::{Marks, note_marks};
 pub use selection::Selection;
 pub use span::Span;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};

@@ -85,17 +85,22 @@ impl<'a> Span<'a> {
     /// Whether every byte lies from `first` to `last`.
     #[inline(always)]
     pub fn is_between<S: Simd>(self, simd: S, first: u8, last: u8) -> bool {
+        if self.len <= WINDOW_LEN {
+            return !self.window(simd, 0).between(first, last) & self.inside(0) == 0;
+        }
         // Several windows a turn, needed or not: a branch after each would often be mispredicted.
         const WINDOWS: usize = 4;
-        let (mut outside, mut start) = (0, 0);
-        while start < self.len && outside == 0 {
+        let (bytes, mut all_between, mut start) = (self.bytes(), !0, 0);
+        while start < bytes.len() {
             for _ in 0..WINDOWS {
-                let at = start.min(self.len);
-                outside |= !self.window(simd, at).between(first, last) & self.inside(at);
+                let window = bytes[start.min(bytes.len() - WINDOW_LEN)..]
+                    .first_chunk()
+                    .expect("it ends in time");
+                all_between &= Window::new(simd, window).between(first, last);
                 start += WINDOW_LEN;
             }
         }
-        outside == 0
+        all_between == !0
     }
 
     /// Whether every byte is in `set`.

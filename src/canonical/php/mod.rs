@@ -9,8 +9,8 @@ mod query;
 
 use fearless_simd::Simd;
 
-use super::{UrlError, WriteCanonical};
-use crate::text::{Buffer, ByteSet, Span};
+use super::{Reject, UrlError};
+use crate::text::{Buffer, ByteSet, Extent, Span, Texts};
 pub use cut::cut;
 use query::QueryWriter;
 
@@ -19,7 +19,17 @@ pub struct Php {
     query: QueryWriter,
 }
 
-impl WriteCanonical for Php {
+impl Php {
+    #[inline(always)]
+    pub fn write_all<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts, reject: Reject) {
+        for (index, form) in forms.extents.iter_mut().enumerate() {
+            let start = forms.buffer.len();
+            let written = self.write(simd, urls.span(index), &mut forms.buffer);
+            written.unwrap_or_else(|error| reject(index, error));
+            *form = Extent::new(start, forms.buffer.len());
+        }
+    }
+
     #[inline(always)]
     fn write<S: Simd>(&mut self, simd: S, text: Span, out: &mut Buffer) -> Result<(), UrlError> {
         let Some(url) = cut(text.bytes())
