@@ -4,6 +4,8 @@
 //! It uses a rollback journal, because a reader who cannot write to the folder cannot open an idle
 //! database in WAL mode.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
@@ -86,13 +88,13 @@ impl Links {
     }
 
     fn open(path: &Path, flags: OpenFlags) -> Result<Self, LinksError> {
+        if is_foreign(path).unwrap_or(false) {
+            return Err(LinksError::Foreign);
+        }
         // A leading `./` stops SQLite from reading `:memory:` or `file:…` as anything but a file.
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
         connection.busy_timeout(LOCK_WAIT)?;
-        // Closing another program's WAL database would otherwise write to it.
-        connection
-            .set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         Ok(Self(connection))
     }
 
@@ -135,6 +137,16 @@ impl Links {
         }
         Ok(())
     }
+}
+
+/// Asked before SQLite opens the file, since SQLite would recover another program's database, and
+/// would take a file of one byte for an empty one.
+fn is_foreign(path: &Path) -> io::Result<bool> {
+    const APPLICATION_ID_END: usize = 72;
+    let mut header = Vec::new();
+    File::open(path)?.take(APPLICATION_ID_END as u64).read_to_end(&mut header)?;
+    Ok(!header.is_empty()
+        && header.get(APPLICATION_ID_END - 4..) != Some(&APPLICATION_ID.to_be_bytes()))
 }
 
 /// False for a database that is still empty, and an error for one that is not ours to use.

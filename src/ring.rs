@@ -30,31 +30,32 @@ pub enum NodesError {
     Unnamed,
     #[error("the node {0:?} is named twice; to give it more keys, write {0}*2")]
     Repeated(String),
-    #[error("the weight in {0:?} is not a whole number from 1 up")]
+    #[error("the weight in {0:?} is not a whole number from 0 up")]
     Weight(String),
-    #[error("the weights add up to more than {MAX_TOTAL_WEIGHT}")]
-    TooLarge,
+    #[error("the weights must add up to between 1 and {MAX_TOTAL_WEIGHT}")]
+    TotalWeight,
 }
 
-/// Reads a list such as `a,b*2,c`.
+/// Reads a list such as `a,b*2,c`. A node of weight 0 gets no keys, but keeps its index.
 pub fn parse_nodes(list: &str) -> Result<Vec<Node>, NodesError> {
     let (mut nodes, mut names, mut total_weight) = (Vec::new(), HashSet::new(), 0_usize);
     for item in list.split(',') {
         let (name, weight) = item.split_once('*').unwrap_or((item, "1"));
         let name = name.trim();
-        let weight = weight.trim().parse().ok().filter(|&weight| weight > 0);
-        let weight = weight.ok_or_else(|| NodesError::Weight(item.to_owned()))?;
+        let weight = weight.trim().parse().map_err(|_| NodesError::Weight(item.to_owned()))?;
         total_weight = total_weight.saturating_add(weight);
         if name.is_empty() || name.contains(char::is_control) {
             return Err(NodesError::Unnamed);
         } else if !names.insert(name) {
             return Err(NodesError::Repeated(name.to_owned()));
-        } else if total_weight > MAX_TOTAL_WEIGHT {
-            return Err(NodesError::TooLarge);
         }
         nodes.push(Node { name: name.to_owned(), weight });
     }
-    Ok(nodes)
+    if (1..=MAX_TOTAL_WEIGHT).contains(&total_weight) {
+        Ok(nodes)
+    } else {
+        Err(NodesError::TotalWeight)
+    }
 }
 
 pub struct Ring {
@@ -65,7 +66,7 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// `nodes` must not be empty.
+    /// `nodes` must come from [`parse_nodes`].
     pub fn new(nodes: &[Node], naming: Naming, algorithm: Algorithm) -> Self {
         let (mut hasher, mut hashes) = (Hasher::new(algorithm), Vec::new());
         let mut ring = BTreeMap::new();

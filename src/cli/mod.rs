@@ -8,10 +8,10 @@ mod progress;
 mod report;
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 
 use anyhow::Result;
-use clap::error::ContextKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{audit, expand, explain, generate, hash, id, key, shard, short, unique};
@@ -145,24 +145,29 @@ fn definition() -> clap::Command {
 pub fn parse() -> Cli {
     let cli: Cli = clap::FromArgMatches::from_arg_matches_mut(&mut definition().get_matches())
         .unwrap_or_else(|error| error.exit());
-    if let (None, Some(first)) = (&cli.command, cli.id.first_unprotected_argument()) {
-        refuse_command_name(first);
+    if cli.command.is_none() {
+        refuse_command_name(&cli.id);
     }
     cli
 }
 
-/// `pageid canno URL` and `pageid -w canon URL` would otherwise take the word for a bad URL.
-fn refuse_command_name(word: &OsString) {
-    if !word.as_encoded_bytes().iter().all(u8::is_ascii_lowercase) || word == "localhost" {
+/// `pageid canno URL` and `pageid -w canon URL` would otherwise take the word for a URL.
+fn refuse_command_name(args: &id::Args) {
+    let is_word = |text: &&str| {
+        text.len() > 1 && text.bytes().all(|byte| byte.is_ascii_lowercase()) && *text != "localhost"
+    };
+    let Some(word) = args.records.first_url().and_then(OsStr::to_str).filter(is_word) else {
         return;
-    }
-    let mut commands = Command::augment_subcommands(clap::Command::new("pageid"));
+    };
+    let commands = Command::augment_subcommands(clap::Command::new("pageid"));
     if commands.find_subcommand(word).is_some() {
-        let advice =
-            format!("options go after the command, as in `pageid {} [OPTIONS]`\n", word.display());
-        clap::Error::raw(clap::error::ErrorKind::InvalidSubcommand, advice).exit();
+        let advice = format!(
+            "options go after the command, as in `pageid {word} [OPTIONS]`; a URL goes after `--`\n"
+        );
+        clap::Error::raw(ErrorKind::InvalidSubcommand, advice).exit();
     }
-    if let Err(error) = commands.try_get_matches_from_mut(["pageid".into(), word.clone()])
+    if !args.rules.take_any_word()
+        && let Err(error) = commands.try_get_matches_from(["pageid", word])
         && error.get(ContextKind::SuggestedSubcommand).is_some()
     {
         error.exit();

@@ -105,8 +105,8 @@ impl Cutter {
             return Err(failure);
         }
         // Reads go into the caller's buffer, which is the one in this thread's cache.
-        self.start =
-            chunk.restart_aligned(&self.buffer[self.start..], if self.has_ended { 0 } else { READ_LEN });
+        self.start = chunk
+            .restart_aligned(&self.buffer[self.start..], if self.has_ended { 0 } else { READ_LEN });
         std::mem::swap(&mut self.buffer, chunk);
         let mut scanner = Scanner::new(syntax, self.line_ends);
         let outcome = self.read_records(&mut scanner);

@@ -122,7 +122,8 @@ impl Reader {
         } else if is_tsv || extension.as_deref() == Some("csv") {
             heading::refuse_table(&mut cutter, is_tsv)?;
         }
-        self.current = Some((cutter, Arc::new(provenance)));
+        batch.provenance = Arc::new(provenance);
+        self.current = Some((cutter, Arc::clone(&batch.provenance)));
         Ok(())
     }
 

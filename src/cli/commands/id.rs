@@ -1,7 +1,5 @@
 //! `pageid id` and `pageid canon`.
 
-use std::ffi::OsString;
-
 use anyhow::Result;
 use pageid::Rules;
 use pageid::canonical::Canonicalizer;
@@ -14,18 +12,11 @@ use crate::cli::options::{FormatOption, RecordArgs, RuleOptions};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    records: RecordArgs,
+    pub records: RecordArgs,
     #[command(flatten)]
     format: FormatOption,
     #[command(flatten)]
-    rules: RuleOptions,
-}
-
-impl Args {
-    /// The first argument, unless `--` comes before it.
-    pub fn first_unprotected_argument(&self) -> Option<&OsString> {
-        self.records.arguments.first()
-    }
+    pub rules: RuleOptions,
 }
 
 pub fn run(Args { records, format, rules }: Args) -> Result<Status> {

@@ -1,6 +1,6 @@
 //! The arguments and flags of a command that answers each record.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -16,7 +16,7 @@ const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
 pub struct RecordArgs {
     /// What to answer, or with --column the table's file [default: the lines of standard input]
     #[arg(value_name = "URL")]
-    pub arguments: Vec<OsString>,
+    arguments: Vec<OsString>,
     /// Arguments that are never taken for a file's or a command's name
     #[arg(last = true, value_name = "URL", hide = true)]
     protected: Vec<OsString>,
@@ -31,6 +31,14 @@ pub struct RecordArgs {
 }
 
 impl RecordArgs {
+    /// The first argument, unless it is a table's file or follows `--`.
+    pub fn first_url(&self) -> Option<&OsStr> {
+        self.arguments
+            .first()
+            .map(OsString::as_os_str)
+            .filter(|text| self.options.column.is_none() || !Path::new(text).exists())
+    }
+
     /// A run that gives `answer`, under `name` in JSON and in tables.
     pub fn list(self, name: &'static str, answer: Answer) -> Result<List> {
         let style = match (self.json, self.with_input) {
@@ -63,7 +71,7 @@ impl RecordArgs {
     }
 }
 
-fn looks_like_file(argument: &OsString) -> bool {
+fn looks_like_file(argument: &OsStr) -> bool {
     let name = argument.to_string_lossy().to_ascii_lowercase();
     let is_bare = !name.contains(['/', '\\', '?', '#', ':']);
     (is_bare && LIST_EXTENSIONS.iter().any(|extension| name.ends_with(extension)))

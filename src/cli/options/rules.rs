@@ -48,6 +48,11 @@ pub struct RuleOptions {
 }
 
 impl RuleOptions {
+    /// Whether a word such as `about` is a good URL under these rules.
+    pub fn take_any_word(&self) -> bool {
+        self.base.is_some() || self.rules == RuleSet::Php
+    }
+
     pub fn rules(self) -> Result<Rules> {
         let mut rules = PageRules::default();
         rules.keep_case = self.keep_case;

@@ -1,0 +1,43 @@
+//! `explain`. The manual's examples pin its layout.
+
+use crate::support::pageid;
+
+#[test]
+fn two_urls_are_one_page_or_differ_in_named_parts() {
+    assert!(
+        pageid(&["explain", "http://A.com/?b=1&a=2", "a.com?a=2&b=1#x"], "")
+            .ok()
+            .ends_with("These are one page.\n")
+    );
+    let run = pageid(&["explain", "a.com:81/x?q=1", "a.com/y?q=1"], "");
+    assert!(run.says(1, "").ends_with("They differ in: port, path.\n"));
+}
+
+#[test]
+fn a_bad_url_gives_status_2() {
+    pageid(&["explain", "a.com", "/about"], "").refuses("no host in \"/about\"");
+}
+
+#[test]
+fn the_other_rule_set_is_shown_only_where_it_differs() {
+    assert!(!pageid(&["explain", "a.com/x"], "").ok().contains("--rules"));
+    assert!(
+        pageid(&["explain", "http://a.com/"], "").ok().contains("--rules php gives another ID")
+    );
+    assert!(
+        pageid(&["explain", "--rules", "php", "/x"], "").ok().contains("--rules page gives no ID")
+    );
+}
+
+#[test]
+fn passwords_and_control_characters_are_never_shown() {
+    for url in [
+        "https://me:secret@a.com/\u{9b}",
+        " https://me:secret@a.com/",
+        "<http://me:secret@a.com>",
+        "http:me:secret@a.com",
+    ] {
+        let run = pageid(&["explain", url], "");
+        assert!(!run.ok().contains("secret") && !run.ok().contains('\u{9b}'), "{}", run.text());
+    }
+}

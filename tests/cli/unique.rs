@@ -1,0 +1,47 @@
+//! `unique`.
+
+use crate::support::{Folder, collision, pageid};
+
+#[test]
+fn the_first_line_of_each_page_is_kept_as_it_was_written() {
+    let list = " HTTP://A.com/ \r\n# note\nb.com\n\n/x\nhttps://a.com#top\n/x\n\nwww.b.com";
+    assert_eq!(
+        pageid(&["unique"], list).says(1, "stdin:7: "),
+        " HTTP://A.com/ \r\n# note\nb.com\n\n/x\n/x\n\nwww.b.com\n"
+    );
+    assert_eq!(
+        pageid(&["unique", "--skip-invalid", "--strip-www"], list).says(0, "2 bad"),
+        " HTTP://A.com/ \r\nb.com\n"
+    );
+}
+
+#[test]
+fn pages_that_share_an_id_both_stay() {
+    let [first, second, ..] = collision("id");
+    let pair = format!("{first}\n{second}\n");
+    assert_eq!(pageid(&["unique"], pair.repeat(2)).ok(), pair);
+}
+
+#[test]
+fn a_table_keeps_its_heading_and_gains_nothing() {
+    assert_eq!(
+        pageid(&["unique", "-c", "url"], "T\nn;url\n1;a.com\n2;A.com\n3\n").ok(),
+        "T\nn;url\n1;a.com\n3\n"
+    );
+}
+
+#[test]
+fn excluded_pages_count_as_seen() {
+    let folder = Folder::new()
+        .with("old", "http://a.com\n")
+        .with("older", "b.com\n/x\n")
+        .with("none", "")
+        .with("ids", "123\n456\n");
+    let folder = folder.with("one", "a.com\nc.com").with("two", "b.com\nd.com\nc.com\n");
+    let run = folder.pageid(
+        &["unique", "--exclude", "old", "--exclude", "older", "--exclude", "none", "one", "two"],
+        "",
+    );
+    assert_eq!(run.says(0, "older: skipped 1 bad line"), "c.com\nd.com\n");
+    folder.pageid(&["unique", "--exclude", "ids", "one"], "").refuses("no good URL");
+}

@@ -1,0 +1,15 @@
+//! Properties of the library, on generated input. Set `PROPTEST_CASES` for a longer run.
+
+mod checks;
+mod page_rules;
+mod pinned;
+mod records;
+#[path = "../reference/mod.rs"]
+mod reference;
+mod short_codes;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
