@@ -4,7 +4,8 @@ use fearless_simd::{Level, dispatch};
 
 use crate::text::{Extent, Texts};
 
-const BASE62_DIGITS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+pub const BASE62_DIGITS: &[u8; 62] =
+    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /// Enough base-62 digits for any 64-bit number.
 pub const BASE62_LEN: usize = 11;
 

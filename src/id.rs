@@ -1,5 +1,6 @@
 //! Page IDs: canonical forms joined to MD5.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use crate::canonical::{Canonicalizer, Rules, UrlError};
@@ -100,12 +101,21 @@ impl Identifier {
     }
 }
 
+thread_local! {
+    /// Making one for each call would cost more than the call.
+    static DEFAULT: RefCell<Identifier> = RefCell::default();
+}
+
 /// The ID of `url` under the default rules.
 pub fn page_id(url: impl AsRef<[u8]>) -> Result<PageId, UrlError> {
-    Identifier::default().page_id(url)
+    let url = url.as_ref();
+    DEFAULT.with_borrow_mut(|identifier| identifier.page_id(url))
 }
 
 /// The canonical form of `url` under the default rules.
 pub fn canonical(url: impl AsRef<[u8]>) -> Result<String, UrlError> {
-    Identifier::default().canonical(url).map(|form| String::from_utf8_lossy(form).into_owned())
+    let url = url.as_ref();
+    DEFAULT.with_borrow_mut(|identifier| {
+        Ok(String::from_utf8_lossy(identifier.canonical(url)?).into_owned())
+    })
 }

@@ -56,8 +56,6 @@ pub mod input;
 #[doc(hidden)]
 pub mod keys;
 #[doc(hidden)]
-pub mod links;
-#[doc(hidden)]
 pub mod md5;
 #[doc(hidden)]
 pub mod records;

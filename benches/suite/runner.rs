@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::inputs;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pageid");
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 /// The median time of a job, in seconds. `prepare` is not timed.
 pub fn median_seconds(runs: usize, mut prepare: impl FnMut(), mut job: impl FnMut()) -> f64 {

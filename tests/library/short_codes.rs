@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use pageid::short::{Claim, CodeStore, make_claims, settle_claims};
-use pageid::text::Texts;
+use pageid::text::{Buffer, Texts};
 use pageid::{Shortener, UrlError};
 
 /// Other URLs hold every code that is shorter than this.
@@ -12,8 +12,8 @@ struct TakenBelow(usize);
 impl CodeStore for TakenBelow {
     type Error = Infallible;
 
-    fn grant(&mut self, claim: &Claim, _: &[u8]) -> Result<bool, Infallible> {
-        Ok(claim.code.as_bytes().len() >= self.0)
+    fn grant(&mut self, claims: &[Claim], _: &Buffer) -> Result<Vec<Claim>, Infallible> {
+        Ok(claims.iter().copied().filter(|claim| claim.code.as_bytes().len() < self.0).collect())
     }
 }
 

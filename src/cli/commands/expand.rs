@@ -4,13 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use pageid::canonical::{missing_scheme, trim_bytes};
-use pageid::links::Links;
 use pageid::records::{Answer, Batch, Problem};
+use pageid::short::Links;
 use pageid::text::Extent;
 
 use crate::cli::list::Settle;
 use crate::cli::options::{RecordArgs, arguments_named};
 use crate::cli::{Status, warn};
+
+/// The more codes are looked up at once, the more of them share a page of the table.
+const LOOKUP_LEN: usize = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(mut_args = arguments_named("CODE"))]
@@ -23,7 +26,8 @@ pub struct Args {
 }
 
 pub fn run(Args { db, records }: Args) -> Result<Status> {
-    let list = records.list("url", Answer::Text)?;
+    let mut list = records.list("url", Answer::Text)?;
+    list.read_options.gather_len = LOOKUP_LEN;
     let links = Links::open_to_read(&db).with_context(|| db.display().to_string())?;
     let (_, report) = list.run(find_codes, Lookup { links, db, is_failing: false })?;
     Ok(report.conclude())
@@ -64,13 +68,12 @@ impl Settle for Lookup {
         if codes.is_empty() {
             return Ok(());
         }
-        let looked_up = self.links.look_up(
-            codes.iter().map(|&(index, code)| (index, texts.buffer.at(code))),
-            |index, url| {
-                let start = answers.buffer.extend(missing_scheme(url).as_bytes()).start;
-                answers.extents[index] = Extent::new(start, answers.buffer.extend(url).end);
-            },
-        );
+        let wanted: Vec<_> =
+            codes.iter().map(|&(index, code)| (index, texts.buffer.at(code))).collect();
+        let looked_up = self.links.look_up(&wanted, |index, url| {
+            let start = answers.buffer.extend(missing_scheme(url).as_bytes()).start;
+            answers.extents[index] = Extent::new(start, answers.buffer.extend(url).end);
+        });
         if let (Err(error), false) = (&looked_up, self.is_failing) {
             warn(format_args!("{}: {error}", self.db.display()));
         }

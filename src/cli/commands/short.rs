@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use pageid::links::Links;
 use pageid::records::{Answer, Batch};
-use pageid::short::{Claim, MemoryStore, make_claims, settle_claims};
+use pageid::short::{Claim, Links, MemoryStore, make_claims, settle_claims};
 use pageid::terminal::counted;
 use pageid::text::{Buffer, Extent};
 use pageid::{ShortCode, UrlError};
@@ -71,9 +70,14 @@ fn claim_crc_codes(batch: &mut Batch, claims: &mut Vec<Claim>, prefix: &str) {
     }
 }
 
+#[inline(always)]
 fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) -> Extent {
-    let start = out.extend(prefix.as_bytes()).start;
-    Extent::new(start, out.extend(code.as_bytes()).end)
+    let start = out.len();
+    if !prefix.is_empty() {
+        out.extend(prefix.as_bytes());
+    }
+    code.write(out);
+    Extent::new(start, out.len())
 }
 
 enum Store {
@@ -97,7 +101,9 @@ impl Settle for Codes {
         let urls = &batch.texts.buffer;
         let refused = match &mut self.store {
             _ if claims.is_empty() => return Ok(()),
-            Store::Memory(memory) => settle_claims(memory, claims, urls)?,
+            Store::Memory(memory) => {
+                settle_claims(memory, claims, urls).context("cannot hold so many URLs; use --db")?
+            }
             Store::Database(links, path) => {
                 links.store(claims, urls).with_context(|| path.display().to_string())?
             }

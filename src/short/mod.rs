@@ -1,17 +1,19 @@
 //! Short codes, and the promise that two different URLs never get the same one.
 
-use std::convert::Infallible;
+mod links;
+mod memory;
+
 use std::fmt;
 
 use fearless_simd::{Level, dispatch};
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 
 use crate::canonical::{Reject, UrlError, link_text};
-use crate::format::{BASE62_LEN, base62_digits};
+use crate::format::{BASE62_DIGITS, BASE62_LEN, base62_digits};
 use crate::hash::Crc32;
 use crate::md5::Digest;
 use crate::text::{Buffer, Extent, Texts};
+pub use links::{Links, LinksError};
+pub use memory::MemoryStore;
 
 /// CRC codes have at most 6 digits, so the two kinds never meet.
 const MIN_LONG_CODE_LEN: usize = 8;
@@ -19,29 +21,44 @@ const MIN_LONG_CODE_LEN: usize = 8;
 /// A short code: up to 11 digits of `0-9A-Za-z`. It prints as those digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ShortCode {
-    /// Least significant first, and zero bytes after the last.
-    digits: [u8; BASE62_LEN],
-    len: u8,
+    /// Least significant first, then zero bytes. Never empty.
+    digits: [u8; 16],
 }
 
 impl ShortCode {
     #[inline(always)]
-    fn lowest_digits(number: u64, len: usize) -> Self {
-        let mut digits = base62_digits(number);
-        for (place, digit) in digits.iter_mut().enumerate() {
-            *digit = if place < len { *digit } else { 0 };
+    fn of_crc(crc: u32) -> Self {
+        let (mut rest, mut digits) = (crc, 0);
+        for place in 0..6 {
+            let is_needed = rest > 0 || place == 0;
+            digits |= (u64::from(BASE62_DIGITS[rest as usize % 62]) * u64::from(is_needed))
+                << (8 * place);
+            rest /= 62;
         }
-        Self { digits, len: len as u8 }
+        Self { digits: u128::from(digits).to_le_bytes() }
     }
 
-    /// Orders codes as their texts are ordered, as far as the eighth digit.
-    pub(crate) fn sort_key(&self) -> u64 {
-        u64::from_be_bytes(*self.digits.first_chunk().expect("there are 11 places"))
+    fn lowest_digits(number: u64, len: usize) -> Self {
+        let mut digits = [0; 16];
+        digits[..len].copy_from_slice(&base62_digits(number)[..len]);
+        Self { digits }
+    }
+
+    fn is_long(self) -> bool {
+        self.digits[MIN_LONG_CODE_LEN - 1] != 0
     }
 
     /// The digits.
+    #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.digits[..self.len.into()]
+        &self.digits[..16 - u128::from_le_bytes(self.digits).leading_zeros() as usize / 8]
+    }
+
+    /// Appends the digits.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn write(self, out: &mut Buffer) {
+        out.push_first(self.digits, self.as_bytes().len());
     }
 }
 
@@ -69,10 +86,8 @@ pub fn make_claims(urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
     dispatch!(Level::new(), simd => for index in 0..urls.len() {
         match link_text(simd, urls.span(index), &mut scratch) {
             Ok(link) => {
-                let crc = crc32.of(link.bytes());
-                let len = 1 + (1..6).filter(|&power| crc >= 62_u32.pow(power)).count();
-                let code = ShortCode::lowest_digits(crc.into(), len);
-                claims.push(Claim { index, link: urls.buffer.extent_of(link.bytes()), crc, code });
+                let (link, crc) = (urls.buffer.extent_of(link.bytes()), crc32.of(link.bytes()));
+                claims.push(Claim { index, link, crc, code: ShortCode::of_crc(crc) });
             }
             Err(error) => reject(index, error),
         }
@@ -83,74 +98,39 @@ pub fn make_claims(urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
 pub trait CodeStore {
     type Error;
 
-    /// Gives the claimed code to `link` if it is free, and returns whether `link` holds it.
-    fn grant(&mut self, claim: &Claim, link: &[u8]) -> Result<bool, Self::Error>;
+    /// Gives each claimed code that is free to its first claimant. Returns the claims to codes
+    /// that other URLs hold, in any order.
+    fn grant(&mut self, claims: &[Claim], urls: &Buffer) -> Result<Vec<Claim>, Self::Error>;
 }
 
 /// Settles `claims`, and returns those whose CRC-32 code another URL holds, by index, each with the
 /// longer code that it got, if any was free.
-///
-/// `claims` may be in any order that keeps equal codes in input order.
 pub fn settle_claims<S: CodeStore>(
     store: &mut S,
     claims: &[Claim],
     urls: &Buffer,
 ) -> Result<Vec<(usize, Option<ShortCode>)>, S::Error> {
-    let mut refused = Vec::new();
-    for claim in claims {
-        if !store.grant(claim, urls.at(claim.link))? {
-            refused.push(claim);
-        }
-    }
+    let mut refused = store.grant(claims, urls)?;
     refused.sort_unstable_by_key(|claim| claim.index);
     refused
-        .iter()
-        .map(|claim| Ok((claim.index, grant_long_code(store, claim, urls.at(claim.link))?)))
+        .into_iter()
+        .map(|claim| Ok((claim.index, grant_long_code(store, claim, urls)?)))
         .collect()
 }
 
 fn grant_long_code<S: CodeStore>(
     store: &mut S,
-    claim: &Claim,
-    link: &[u8],
+    claim: Claim,
+    urls: &Buffer,
 ) -> Result<Option<ShortCode>, S::Error> {
-    let hash = Digest::of(link).first_half();
+    let hash = Digest::of(urls.at(claim.link)).first_half();
     for len in MIN_LONG_CODE_LEN..=BASE62_LEN {
         let code = ShortCode::lowest_digits(hash, len);
-        if store.grant(&Claim { code, ..*claim }, link)? {
+        if store.grant(&[Claim { code, ..claim }], urls)?.is_empty() {
             return Ok(Some(code));
         }
     }
     Ok(None)
-}
-
-/// The codes given in one run. It keeps whole URLs, since any digest of them could be forged.
-#[derive(Default)]
-pub struct MemoryStore {
-    links: Texts,
-    /// The holder of each code, as an index into `links`. Small entries keep this table fast.
-    crc_codes: HashMap<u32, u32>,
-    long_codes: HashMap<ShortCode, Vec<u8>>,
-}
-
-impl CodeStore for MemoryStore {
-    type Error = Infallible;
-
-    #[inline(always)]
-    fn grant(&mut self, claim: &Claim, link: &[u8]) -> Result<bool, Infallible> {
-        if claim.code.as_bytes().len() >= MIN_LONG_CODE_LEN {
-            return Ok(self.long_codes.entry(claim.code).or_insert_with(|| link.to_vec()) == link);
-        }
-        Ok(match self.crc_codes.entry(claim.crc) {
-            Entry::Occupied(holder) => self.links[*holder.get() as usize] == *link,
-            Entry::Vacant(free) => {
-                // There is at most one link for each 32-bit CRC, so the index fits.
-                free.insert(self.links.len() as u32);
-                self.links.push(link);
-                true
-            }
-        })
-    }
 }
 
 /// Gives out short codes, never the same one to two different URLs.
@@ -169,7 +149,7 @@ impl Shortener {
         let (mut claims, mut outcome) = (Vec::new(), Ok(()));
         make_claims(&urls, &mut claims, &mut |_, error| outcome = Err(error));
         outcome?;
-        let Ok(refused) = settle_claims(&mut self.store, &claims, &urls.buffer);
+        let refused = settle_claims(&mut self.store, &claims, &urls.buffer).expect("out of memory");
         refused.first().map_or(Ok(claims[0].code), |(_, code)| code.ok_or(UrlError::CodesTaken))
     }
 }

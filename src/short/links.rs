@@ -14,7 +14,7 @@ use rusqlite::{
     Connection, ErrorCode, OpenFlags, OptionalExtension, Statement, TransactionBehavior, ffi,
 };
 
-use crate::short::{Claim, CodeStore, ShortCode, settle_claims};
+use super::{Claim, CodeStore, ShortCode, settle_claims};
 use crate::text::Buffer;
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"pgid");
@@ -64,7 +64,7 @@ impl Links {
         // EXTRA also syncs the folder; otherwise a power cut could bring back a deleted journal.
         links.0.pragma_update(None, "synchronous", "EXTRA")?;
         links.0.pragma_update(None, "cache_size", -CACHE_KIB)?;
-        links.store(&mut [], &Buffer::default())?;
+        links.store(&[], &Buffer::default())?;
         Ok(links)
     }
 
@@ -101,11 +101,9 @@ impl Links {
     /// Settles `claims` in one durable transaction; see [`settle_claims`].
     pub fn store(
         &mut self,
-        claims: &mut [Claim],
+        claims: &[Claim],
         urls: &Buffer,
     ) -> Result<Vec<(usize, Option<ShortCode>)>, LinksError> {
-        // In key order, each page of the table is visited once.
-        claims.sort_unstable_by_key(|claim| (claim.code.sort_key(), claim.index));
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if !has_schema(&transaction)? {
             transaction.execute(SCHEMA, [])?;
@@ -123,15 +121,15 @@ impl Links {
     }
 
     /// Passes the URL of each code, if it has one, to `found`, under one lock.
-    pub fn look_up<'a>(
+    pub fn look_up(
         &mut self,
-        codes: impl Iterator<Item = (usize, &'a [u8])>,
+        codes: &[(usize, &[u8])],
         mut found: impl FnMut(usize, &[u8]),
     ) -> Result<(), LinksError> {
         let transaction = self.0.transaction()?;
         if has_schema(&transaction)? {
             let mut select = transaction.prepare_cached(SELECT_URL)?;
-            for (index, code) in codes {
+            for &(index, code) in in_key_order(codes, |(_, code)| code) {
                 with_url(&mut select, code, |url| found(index, url))?;
             }
         }
@@ -171,11 +169,27 @@ struct Table<'a> {
 impl CodeStore for Table<'_> {
     type Error = rusqlite::Error;
 
-    fn grant(&mut self, claim: &Claim, link: &[u8]) -> rusqlite::Result<bool> {
-        let code = claim.code.as_bytes();
-        Ok(self.insert.execute([as_text(code), as_text(link)])? == 1
-            || with_url(&mut self.select, code, |url| url == link)? == Some(true))
+    fn grant(&mut self, claims: &[Claim], urls: &Buffer) -> rusqlite::Result<Vec<Claim>> {
+        let mut refused = Vec::new();
+        for claim in in_key_order(claims, |claim| claim.code.as_bytes()) {
+            let (code, link) = (claim.code.as_bytes(), urls.at(claim.link));
+            let is_new = self.insert.execute([as_text(code), as_text(link)])? == 1;
+            if !is_new && with_url(&mut self.select, code, |url| url == link)? != Some(true) {
+                refused.push(*claim);
+            }
+        }
+        Ok(refused)
     }
+}
+
+/// In this order, each page of the table is visited once. Equal codes keep theirs.
+fn in_key_order<T>(items: &[T], code_of: impl Fn(&T) -> &[u8]) -> impl Iterator<Item = &T> {
+    let rank = |code: &[u8]| {
+        u64::from_be_bytes(std::array::from_fn(|at| code.get(at).copied().unwrap_or(0)))
+    };
+    let mut order: Vec<_> = items.iter().map(|item| rank(code_of(item))).zip(0..).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, index): (u64, usize)| &items[index])
 }
 
 fn with_url<T>(
