@@ -26,6 +26,7 @@ pub fn write_verbatim<S: Simd>(
     let groups = urls.extents.chunks(GROUP_LEN).zip(forms.extents.chunks_mut(GROUP_LEN));
     for (first, (group, extents)) in (0..).step_by(GROUP_LEN).zip(groups) {
         // Each form is a slot's start: the first window after the scheme, in lower case.
+        forms.buffer.align(WINDOW_LEN);
         let first_slot = forms.buffer.len();
         let slots = forms.buffer.push_slots::<WINDOW_LEN>(group.len());
         for ((url, slot), scanned) in group.iter().zip(&mut *slots).zip(&mut scanned) {

@@ -169,6 +169,13 @@ impl Buffer {
         }
     }
 
+    /// Appends filler up to the next address that is a multiple of `alignment`.
+    #[inline(always)]
+    pub fn align(&mut self, alignment: usize) {
+        let address = self.spare(alignment).as_ptr().addr();
+        self.len += address.wrapping_neg() % alignment;
+    }
+
     /// Replaces the contents with filler and then `bytes`, so that they end on a page boundary,
     /// and returns where `bytes` start. On some CPUs the kernel's copy is four times slower when
     /// a read lands just past a boundary.
