@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::text::{Extent, Texts};
+use crate::text::Buffer;
 
 pub const BASE62_DIGITS: &[u8; 62] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -36,30 +36,26 @@ pub struct NumberFormat {
 type Room = [u8; 32];
 
 impl NumberFormat {
-    /// Replaces `out` with the text of each number. Its buffer then holds them as lines.
-    pub fn write_all(self, numbers: &[u64], out: &mut Texts) {
-        out.buffer.clear();
-        out.extents.resize(numbers.len(), Extent::default());
-        let bytes =
-            out.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
-        let extents = &mut out.extents;
+    /// Replaces `out` with a line for each number.
+    pub fn write_lines(self, numbers: &[u64], out: &mut Buffer) {
+        out.clear();
+        let bytes = out.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
         // Newer CPUs multiply and shift in fewer instructions. The commonest format gets its own loop.
         let len = dispatch!(Level::new(), _ => match self.format {
-            Format::Dec => Self { format: Format::Dec, ..self }.write_lines(numbers, bytes, extents),
-            _ => self.write_lines(numbers, bytes, extents),
+            Format::Dec => Self { format: Format::Dec, ..self }.fill(numbers, bytes),
+            _ => self.fill(numbers, bytes),
         });
-        out.buffer.truncate(len);
+        out.truncate(len);
     }
 
     #[inline(always)]
-    fn write_lines(self, numbers: &[u64], bytes: &mut [u8], extents: &mut [Extent]) -> usize {
+    fn fill(self, numbers: &[u64], bytes: &mut [u8]) -> usize {
         let mut start = 0;
-        for (&number, extent) in numbers.iter().zip(extents) {
+        for &number in numbers {
             let room: &mut Room =
                 bytes[start..].first_chunk_mut().expect("there is room for each number");
             let len = self.write(number, room);
             room[len] = b'\n';
-            *extent = Extent::new(start, start + len);
             start += len + 1;
         }
         start
@@ -170,9 +166,9 @@ mod tests {
     use super::*;
 
     fn printed(number: u64, format: Format, bits: u32) -> String {
-        let mut out = Texts::default();
-        NumberFormat { format, bits }.write_all(&[number], &mut out);
-        String::from_utf8(out[0].to_vec()).unwrap()
+        let mut out = Buffer::default();
+        NumberFormat { format, bits }.write_lines(&[number], &mut out);
+        str::from_utf8(&out).unwrap().strip_suffix('\n').unwrap().to_owned()
     }
 
     #[test]

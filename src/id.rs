@@ -6,7 +6,7 @@ use std::fmt;
 use crate::canonical::{Canonicalizer, Rules, UrlError};
 use crate::format::{Format, NumberFormat};
 use crate::md5::{Digest, Md5Batch};
-use crate::text::Texts;
+use crate::text::{Buffer, Texts};
 
 /// Enough URLs to fill the vector lanes many times over, and few enough to stay in cache.
 const BATCH_LEN: usize = 1024;
@@ -23,9 +23,9 @@ impl PageId {
 
     /// The ID as `pageid --format` prints it.
     pub fn format(self, format: Format) -> String {
-        let mut out = Texts::default();
-        NumberFormat { format, bits: u64::BITS }.write_all(&[self.0], &mut out);
-        String::from_utf8_lossy(&out[0]).into_owned()
+        let mut out = Buffer::default();
+        NumberFormat { format, bits: u64::BITS }.write_lines(&[self.0], &mut out);
+        String::from_utf8_lossy(out.trim_ascii_end()).into_owned()
     }
 }
 

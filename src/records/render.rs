@@ -3,7 +3,8 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::batch::Layout;
-use super::lines::ending_len;
+use super::lines::{ending_len, split_lines};
+use super::scanner::LineEnds;
 use super::table::Table;
 use super::{Batch, Outcome};
 use crate::format::NumberFormat;
@@ -54,12 +55,15 @@ impl Renderer {
     pub fn render(&self, batch: &mut Batch, out: &mut Buffer) {
         out.clear();
         if let Some(format) = self.style.number_format() {
-            format.write_all(&batch.numbers, &mut batch.digits);
-            // Most often, those lines are the whole output.
+            // Most often, these lines are the whole output.
             let is_list = !matches!(batch.provenance.layout, Layout::Table(_));
             if matches!(self.style, Style::Plain(_)) && is_list && batch.outcomes.are_all_good() {
-                return std::mem::swap(out, &mut batch.digits.buffer);
+                return format.write_lines(&batch.numbers, out);
             }
+            batch.digits.clear();
+            format.write_lines(&batch.numbers, &mut batch.digits.buffer);
+            let lines = Extent::new(0, batch.digits.buffer.len());
+            split_lines(&mut batch.digits, lines, LineEnds::Lf);
         }
         if !matches!(self.style, Style::Nothing) {
             out.extend(&batch.heading);
