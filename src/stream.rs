@@ -47,8 +47,9 @@ where
         }
     }
 
-    let mut spare = vec![chunk];
-    spare.resize_with(threads * CHUNKS_PER_THREAD, C::default);
+    let mut spare: Vec<Vec<C>> =
+        (0..threads).map(|_| (0..CHUNKS_PER_THREAD).map(|_| C::default()).collect()).collect();
+    spare[0][CHUNKS_PER_THREAD - 1] = chunk;
     let queue =
         Queue { spare, ready: BTreeMap::new(), next_turn: 0, sink: Some(sink), has_ended: false };
     let shared = Arc::new(Shared {
@@ -59,35 +60,40 @@ where
     let (sender, outcome) = mpsc::channel();
     // The threads are never joined: when the output closes, one may be waiting for input that
     // will never come.
-    let started = (0..threads)
-        .map_while(|_| {
-            let (shared, sender, work) = (Arc::clone(&shared), sender.clone(), work.clone());
-            let serve = move || {
-                catch_unwind(AssertUnwindSafe(|| shared.serve(work)))
-                    .transpose()
-                    .map(|end| sender.send(end))
-            };
-            thread::Builder::new().spawn(serve).ok()
+    let spawn = |worker| {
+        let (shared, sender, work) = (Arc::clone(&shared), sender.clone(), work.clone());
+        thread::Builder::new().spawn(move || {
+            if let Some(end) =
+                catch_unwind(AssertUnwindSafe(|| shared.serve(worker, work))).transpose()
+            {
+                sender.send(end).ok();
+            }
         })
-        .count();
-    if started == 0 {
-        return shared.serve(work).expect("a lone thread sees the end");
+    };
+    if (0..threads).map_while(|worker| spawn(worker).ok()).count() == 0 {
+        return shared.serve(0, work).expect("a lone thread sees the end");
     }
     outcome.recv().expect("one thread sees the end").unwrap_or_else(|panic| resume_unwind(panic))
 }
 
+/// A thread's number.
+type Worker = usize;
+/// A chunk's place in the input.
+type Turn = u64;
+
 struct Shared<C, R, S> {
     /// The source until it ends, and the turn of the next chunk that it gives.
-    source: Mutex<(Option<R>, u64)>,
+    source: Mutex<(Option<R>, Turn)>,
     queue: Mutex<Queue<C, S>>,
     freed: Condvar,
 }
 
 struct Queue<C, S> {
-    spare: Vec<C>,
-    /// Worked chunks by turn; `None` marks the end.
-    ready: BTreeMap<u64, Option<C>>,
-    next_turn: u64,
+    /// Each worker's own chunks, whose memory is in its core's cache.
+    spare: Vec<Vec<C>>,
+    /// Worked chunks, and whose they are; `None` marks the end.
+    ready: BTreeMap<Turn, (Worker, Option<C>)>,
+    next_turn: Turn,
     /// Absent while a thread is finishing chunks.
     sink: Option<S>,
     has_ended: bool,
@@ -95,11 +101,17 @@ struct Queue<C, S> {
 
 impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
     /// Returns the run's outcome on the thread that reaches it.
-    fn serve(&self, mut work: impl FnMut(&mut C)) -> Option<(S, anyhow::Result<()>)> {
+    fn serve(
+        &self,
+        worker: Worker,
+        mut work: impl FnMut(&mut C),
+    ) -> Option<(S, anyhow::Result<()>)> {
         loop {
-            let (turn, mut chunk) = self.read()?;
+            let (turn, mut chunk) = self.read(self.take_spare(worker)?)?;
             chunk.iter_mut().for_each(&mut work);
-            if let Some(outcome) = self.finish_in_turn(turn, chunk) {
+            let mut queue = self.queue();
+            queue.ready.insert(turn, (worker, chunk));
+            if let Some(outcome) = self.finish_ready(queue) {
                 self.queue().has_ended = true;
                 self.freed.notify_all();
                 return Some(outcome);
@@ -107,15 +119,14 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
         }
     }
 
-    fn read(&self) -> Option<(u64, Option<C>)> {
-        let is_starved = |queue: &mut Queue<C, S>| queue.spare.is_empty() && !queue.has_ended;
-        let mut chunk = self
-            .freed
-            .wait_while(self.queue(), is_starved)
-            .ok()
-            .filter(|queue| !queue.has_ended)?
-            .spare
-            .pop()?;
+    fn take_spare(&self, worker: Worker) -> Option<C> {
+        let is_starved =
+            |queue: &mut Queue<C, S>| queue.spare[worker].is_empty() && !queue.has_ended;
+        let mut queue = self.freed.wait_while(self.queue(), is_starved).ok()?;
+        queue.spare[worker].pop().filter(|_| !queue.has_ended)
+    }
+
+    fn read(&self, mut chunk: C) -> Option<(Turn, Option<C>)> {
         let (source, next_turn) = &mut *self.source.lock().ok()?;
         let filled = source.as_mut()?.fill(&mut chunk);
         if filled.is_none() {
@@ -125,13 +136,15 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
         Some((*next_turn - 1, filled.map(|_| chunk)))
     }
 
-    fn finish_in_turn(&self, turn: u64, chunk: Option<C>) -> Option<(S, anyhow::Result<()>)> {
-        let mut queue = self.queue();
-        queue.ready.insert(turn, chunk);
+    /// Finishes every chunk whose turn has come, unless another thread is doing so.
+    fn finish_ready<'a>(
+        &'a self,
+        mut queue: MutexGuard<'a, Queue<C, S>>,
+    ) -> Option<(S, anyhow::Result<()>)> {
         let mut sink = queue.sink.take()?;
         loop {
             let turn = queue.next_turn;
-            let Some(next) = queue.ready.remove(&turn) else {
+            let Some((owner, next)) = queue.ready.remove(&turn) else {
                 queue.sink = Some(sink);
                 return None;
             };
@@ -142,8 +155,10 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
             }
             queue = self.queue();
             queue.next_turn += 1;
-            queue.spare.push(chunk);
-            self.freed.notify_one();
+            queue.spare[owner].push(chunk);
+            if queue.spare[owner].len() == 1 {
+                self.freed.notify_all();
+            }
         }
     }
 

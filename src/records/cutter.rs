@@ -7,7 +7,7 @@ use crate::text::{Buffer, Extent, Span};
 
 const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
-const READ_LEN: usize = 256 << 10;
+const READ_LEN: usize = 128 << 10;
 
 /// How a command wants its input cut.
 #[derive(Clone, Copy, Default)]
