@@ -8,6 +8,8 @@ use crate::text::{Buffer, Extent, Span};
 const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
 const READ_LEN: usize = 128 << 10;
+/// Less than this is someone waiting for an answer, who is spared the wait for more.
+const MIN_GATHERED_LEN: usize = 1024;
 
 /// How a command wants its input cut.
 #[derive(Clone, Copy, Default)]
@@ -132,8 +134,9 @@ impl Cutter {
             let scanned = scanner.skip_rows(pending, is_whole);
             self.line_ends = scanner.line_ends;
             scanned?;
-            let wants_more =
-                scanner.row_start < self.options.gather_len && self.readiness.is_ready();
+            let wants_more = len >= MIN_GATHERED_LEN
+                && scanner.row_start < self.options.gather_len
+                && self.readiness.is_ready();
             if is_whole {
                 return Ok(());
             }

@@ -10,7 +10,7 @@ use super::table::{Table, unquoted};
 use crate::terminal::quoted;
 use crate::text::Extent;
 
-const DELIMITERS: [u8; 4] = *b",\t;|";
+const DELIMITERS: &[u8] = b",\t;|";
 const MAX_HEADING_ROWS: usize = 20;
 const MAX_LISTED_NAMES: usize = 40;
 
@@ -68,48 +68,55 @@ impl TopRow {
 
 /// Reads as far as the header, or as the first row if there is none.
 pub fn find(cutter: &mut Cutter, request: &TableRequest, is_tsv: bool) -> Result<Heading, Failure> {
-    let delimiters = match (request.delimiter, &request.column) {
-        (Some(forced), _) => vec![forced],
-        // The first is also what a table of one column gets.
-        (None, Column::Numbered(_)) => b",\t".to_vec(),
-        (None, Column::Named(_)) => DELIMITERS.to_vec(),
+    let top = |cutter, candidates: &[u8]| {
+        Top::new(cutter, request.delimiter.map_or(candidates.to_vec(), |forced| vec![forced]))
     };
-    let mut top = Top::new(cutter, delimiters, is_tsv);
     match &request.column {
+        // A header of one cell matches under the first delimiter, and so gets that one.
         Column::Named(name) => {
-            let has_name = |row: &TopRow| row.position(name).is_some();
-            let Some(header) = top.find(has_name)? else {
-                return Err(Failure::NoColumn {
-                    wanted: quoted(name.as_bytes()),
-                    found: top.names_found(),
-                });
-            };
-            let column = header.position(name).expect("the header has the name");
-            Ok(Heading { table: header.table(column), header: Some(header) })
+            find_header(top(cutter, if is_tsv { b"\t,;|" } else { DELIMITERS }), name)
         }
-        Column::Numbered(number) => {
-            let column = number.get() - 1;
-            let Some(first) = top.first_filled_row()? else {
-                return Ok(Heading {
-                    table: Table { delimiter: top.delimiters[0], width: number.get(), column },
-                    header: None,
-                });
-            };
-            if column >= first.cells.len() {
-                return Err(Failure::NoColumn {
-                    wanted: number.to_string(),
-                    found: list_cells("its first row has", &first),
-                });
-            }
-            Ok(Heading { table: first.table(column), header: None })
-        }
+        Column::Numbered(number) => find_first_row(top(cutter, b"\t,"), number.get()),
     }
 }
 
+fn find_header(mut top: Top, name: &str) -> Result<Heading, Failure> {
+    let Some(header) = top.find(|row| row.position(name).is_some())? else {
+        return Err(Failure::NoColumn {
+            wanted: quoted(name.as_bytes()),
+            found: top.names_found(),
+        });
+    };
+    let column = header.position(name).expect("the header has the name");
+    Ok(Heading { table: header.table(column), header: Some(header) })
+}
+
+/// Without a header, the first row that is not blank gives the delimiter and the width.
+fn find_first_row(mut top: Top, number: usize) -> Result<Heading, Failure> {
+    let last_resort = top.delimiters[top.delimiters.len() - 1];
+    let table = match top
+        .find(|row| row.cells.len() > 1 || (row.delimiter == last_resort && !row.is_blank()))?
+    {
+        None => Table { delimiter: last_resort, width: number, column: number - 1 },
+        Some(first) if number <= first.cells.len() => first.table(number - 1),
+        Some(first) => {
+            return Err(Failure::NoColumn {
+                wanted: number.to_string(),
+                found: list_cells("its first row has", &first),
+            });
+        }
+    };
+    Ok(Heading { table, header: None })
+}
+
 /// Fails if a file that was named as a table has several columns.
-pub fn refuse_table(cutter: &mut Cutter, is_tsv: bool) -> Result<(), Failure> {
-    let mut top = Top::new(cutter, DELIMITERS.to_vec(), is_tsv);
-    top.find(|_| false)?;
+pub fn refuse_table(cutter: &mut Cutter) -> Result<(), Failure> {
+    let mut top = Top::new(cutter, DELIMITERS.to_vec());
+    match top.find(|_| false) {
+        // Read as a list, it will be just a bad line.
+        Ok(_) | Err(Failure::UnclosedQuoteAtTop) => {}
+        Err(failure) => return Err(failure),
+    }
     // A comma in a few URLs makes no table. One in most rows does, as does one in a row of names.
     let filled = top.rows.iter().filter(|row| !row.is_blank());
     let mostly_split = top.delimiters.iter().any(|&delimiter| {
@@ -136,8 +143,7 @@ struct Top<'a> {
 }
 
 impl<'a> Top<'a> {
-    fn new(cutter: &'a mut Cutter, mut delimiters: Vec<u8>, is_tsv: bool) -> Self {
-        delimiters.sort_by_key(|&delimiter| !(is_tsv && delimiter == b'\t'));
+    fn new(cutter: &'a mut Cutter, delimiters: Vec<u8>) -> Self {
         Self {
             cutter,
             delimiters,
@@ -152,42 +158,21 @@ impl<'a> Top<'a> {
     fn find(&mut self, wanted: impl Fn(&TopRow) -> bool) -> Result<Option<TopRow>, Failure> {
         while self.row_count < MAX_HEADING_ROWS {
             let first_split = self.rows.len();
-            let mut failure = None;
             for index in 0..self.delimiters.len() {
                 match self.split_row(self.delimiters[index]) {
                     Ok(None) => return Ok(None),
                     Ok(Some(row)) if wanted(&row) => return Ok(Some(row)),
                     Ok(Some(row)) => self.rows.push(row),
                     // A quote may be unclosed under a delimiter that is not the table's.
-                    Err(unclosed @ (Failure::UnclosedQuote | Failure::TooLongInQuotes)) => {
-                        failure = Some(unclosed)
-                    }
+                    Err(Failure::UnclosedQuote | Failure::TooLongInQuotes) => {}
                     Err(other) => return Err(other),
                 }
             }
-            let Some(row) = widest(&self.rows[first_split..]) else {
-                return Err(failure.expect("each delimiter failed"));
-            };
+            let row = widest(&self.rows[first_split..]).ok_or(Failure::UnclosedQuoteAtTop)?;
             (self.start, self.line_ends) = (row.next, row.line_ends);
             self.row_count += 1;
         }
         Ok(None)
-    }
-
-    /// The first row that is not blank, split at tabs if it has one.
-    fn first_filled_row(&mut self) -> Result<Option<TopRow>, Failure> {
-        let Some(first) = self.find(|row| !row.is_blank() || row.cells.len() > 1)? else {
-            return Ok(None);
-        };
-        for delimiter in self.delimiters.clone().into_iter().rev() {
-            if let Ok(Some(row)) = self.split_row(delimiter)
-                && row.cells.len() > 1
-                && (delimiter == b'\t' || first.cells.len() == 1)
-            {
-                return Ok(Some(row));
-            }
-        }
-        Ok(Some(first))
     }
 
     /// Reads until the next row is whole. `None` at the end of the input.

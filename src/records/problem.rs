@@ -62,6 +62,8 @@ pub enum Failure {
     UnclosedQuote,
     #[error("an unclosed quote, or a row longer than the limit of 16 MiB")]
     TooLongInQuotes,
+    #[error("an unclosed quote in the header or above it")]
+    UnclosedQuoteAtTop,
     #[error("no column {wanted}; {found}")]
     NoColumn { wanted: String, found: String },
     #[error("this is a table, so choose a column with --column; {found}")]
@@ -71,6 +73,6 @@ pub enum Failure {
 impl Failure {
     /// Whether it lies on the line after the last whole record.
     pub fn has_line(&self) -> bool {
-        !matches!(self, Self::Open(_) | Self::NoColumn { .. } | Self::NeedsColumn { .. })
+        matches!(self, Self::Read(_) | Self::TooLong | Self::UnclosedQuote | Self::TooLongInQuotes)
     }
 }

@@ -120,7 +120,7 @@ impl Reader {
             batch.heading.extend(mark);
             self.take_heading(&mut cutter, &heading, batch);
         } else if is_tsv || extension.as_deref() == Some("csv") {
-            heading::refuse_table(&mut cutter, is_tsv)?;
+            heading::refuse_table(&mut cutter)?;
         }
         batch.provenance = Arc::new(provenance);
         self.current = Some((cutter, Arc::clone(&batch.provenance)));

@@ -109,6 +109,7 @@ fn an_unclosed_quote_is_named_and_swallows_no_row() {
             with_ids("t,url,page_id\nw,a.com,<A>\n")
         );
     }
+    pageid(&["-c", "url"], "Title\n\"t,url\nw,a.com\n").refuses("unclosed quote in the header");
 }
 
 #[test]

@@ -63,10 +63,19 @@ impl<'a> Explained<'a> {
         Pieces::given_and_kept(self.rules, self.url, &self.canonical)
     }
 
+    /// The URL, or a form of it that may still hold its password.
+    fn shown(&self, text: &[u8]) -> String {
+        if self.pieces().0.credentials.is_some() {
+            escaped(&without_password(text))
+        } else {
+            escaped(text)
+        }
+    }
+
     fn lines(&self) -> Vec<String> {
         let digest = Digest::of(&self.canonical);
         let id = PageId(digest.first_half());
-        let mut rows = vec![("url", escaped(&without_password(self.url)))];
+        let mut rows = vec![("url", self.shown(self.url))];
         rows.extend(self.piece_rows());
         rows.extend([("canonical", escaped(&self.canonical)), ("md5", digest.to_string())]);
         rows.extend(FORMATS.iter().map(|&(name, format, _)| (name, id.format(format))));
@@ -106,10 +115,7 @@ impl<'a> Explained<'a> {
             Ok(form) if form == self.canonical => None,
             Ok(form) => {
                 let id = Digest::of(form).first_half();
-                Some(format!(
-                    "--rules {name} gives another ID: {id}, of {}",
-                    escaped(&without_password(form))
-                ))
+                Some(format!("--rules {name} gives another ID: {id}, of {}", self.shown(form)))
             }
             Err(error) => Some(format!("--rules {name} gives no ID, finding {error}")),
         }
