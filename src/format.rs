@@ -116,7 +116,7 @@ fn write_groups<const N: usize>(groups: [u32; N], room: &mut Room, at: usize) ->
         let mut n = 0;
         while n < 10_000 {
             table[n as usize] =
-                ZEROS + (n / 1000 | (n / 100 % 10) << 8 | (n / 10 % 10) << 16 | (n % 10) << 24);
+                ZEROS + n / 1000 + ((n / 100 % 10) << 8) + ((n / 10 % 10) << 16) + ((n % 10) << 24);
             n += 1;
         }
         table

@@ -58,6 +58,8 @@ pub mod keys;
 #[doc(hidden)]
 pub mod md5;
 #[doc(hidden)]
+pub mod os;
+#[doc(hidden)]
 pub mod records;
 #[doc(hidden)]
 pub mod ring;

@@ -2,8 +2,10 @@
 
 use fastrand::Rng;
 
-/// Each shape's name, and how to make one line of it.
-pub const SHAPES: [(&str, fn(&mut Rng) -> String); 10] = [
+/// A name, and how to make one line.
+type Shape = (&'static str, fn(&mut Rng) -> String);
+
+pub const SHAPES: [Shape; 10] = [
     ("plain", plain),
     ("query", |rng| with_parameters(rng.usize(2..=8), rng)),
     ("bare domains", |rng| format!("{}{}.{}", word(rng), word(rng), pick(&TLDS, rng))),

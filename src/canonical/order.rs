@@ -78,6 +78,7 @@ fn sort_few(ranks: &mut [u64; FEW]) {
     *ranks = sorted;
 }
 
+/// A plain loop, because `any` here is either not inlined or vectorized into something slower.
 #[inline(always)]
 fn has_ties(sorted: &[u64], index_mask: u64) -> bool {
     for at in 1..sorted.len() {

@@ -1,7 +1,7 @@
 //! The short cut for most URLs: a plain host and path, which no default rule changes but for case.
 //!
-//! It takes a few dozen URLs through each of two loops. One loop for both steps is half as fast,
-//! because the tests on each URL's masks would wait for its vectors and hold up the next URL's.
+//! It takes a few dozen URLs through each of two loops. The first does the vector work and the
+//! second judges the masks, so that no URL's tests wait for its vectors and hold up the next URL.
 
 use std::hint::select_unpredictable;
 

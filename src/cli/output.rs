@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, IsTerminal, Write};
 
 use anyhow::{Context, Result};
-use pageid::input::unbuffered_stdout;
+use pageid::os::unbuffered;
 use pageid::terminal::{escaped, escaped_lines};
 
 use super::progress;
@@ -25,7 +25,10 @@ impl Output {
         if io::stdout().is_terminal() {
             return Ok(Self::Terminal);
         }
-        Ok(Self::Stream { file: unbuffered_stdout().context(WRITE_FAILED)?, held_back: Vec::new() })
+        Ok(Self::Stream {
+            file: unbuffered(io::stdout()).context(WRITE_FAILED)?,
+            held_back: Vec::new(),
+        })
     }
 
     /// Writes whole lines. If more are sure to follow at once, some may wait for those.

@@ -9,12 +9,13 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-pub use raw::{ByteCount, Origin, Readiness, unbuffered_stdout};
+use crate::text::Buffer;
+pub use raw::{ByteCount, Origin, Readiness};
 
 pub type Bytes = Box<dyn Read + Send>;
 
 /// A whole page, so that later reads of a file start on a page boundary too.
-const HEAD_LEN: usize = 4096;
+pub const HEAD_LEN: usize = 4096;
 const INNER_BUFFER_LEN: usize = 128 * 1024;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 pub const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -80,7 +81,7 @@ impl Input {
 fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let magics =
         || UNREADABLE.iter().map(|(magic, _)| *magic).chain(BYTE_ORDER_MARKS).chain([GZIP_MAGIC]);
-    let mut head = crate::text::Buffer::default();
+    let mut head = Buffer::default();
     while magics().any(|magic| magic.len() > head.len() && magic.starts_with(&head)) {
         if head.read_once(&mut bytes, HEAD_LEN)? == 0 {
             // A terminal does not stay at its end, so it must not be asked again.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Bytes;
+use crate::os;
 
 /// The default size of a pipe. An input that has given this much is a bulk one.
 const BULK_LEN: u64 = 64 * 1024;
@@ -37,7 +38,7 @@ impl Origin {
     /// Opens it, adding to `count` whatever is read.
     pub fn open(&self, count: &ByteCount) -> io::Result<(Bytes, Readiness)> {
         let file = Arc::new(match self {
-            Self::Stdin => os::duplicate(io::stdin())?,
+            Self::Stdin => os::unbuffered(io::stdin())?,
             Self::File(path) => File::open(path)?,
         });
         if os::is_stdout(&file.metadata()?) {
@@ -52,7 +53,7 @@ impl Origin {
     /// Its size, if it is a regular file.
     pub fn file_len(&self) -> Option<u64> {
         let metadata = match self {
-            Self::Stdin => os::duplicate(io::stdin()).and_then(|file| file.metadata()),
+            Self::Stdin => os::unbuffered(io::stdin()).and_then(|file| file.metadata()),
             Self::File(path) => path.metadata(),
         };
         metadata.ok().filter(Metadata::is_file).map(|metadata| metadata.len())
@@ -64,11 +65,6 @@ impl Origin {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         Some(name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1.to_owned())
     }
-}
-
-/// Standard output, without the line buffer that `io::stdout` puts before it.
-pub fn unbuffered_stdout() -> io::Result<File> {
-    os::duplicate(io::stdout())
 }
 
 /// The bytes read so far, before any gunzipping, for another thread to watch.
@@ -107,60 +103,4 @@ impl Read for Counted {
         self.total.0.fetch_add(len as u64, Ordering::Relaxed);
         Ok(len)
     }
-}
-
-#[cfg(unix)]
-mod os {
-    use std::os::fd::AsFd;
-    use std::os::unix::fs::MetadataExt;
-
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-    use super::{File, Metadata, io};
-
-    pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
-        stream.as_fd().try_clone_to_owned().map(File::from)
-    }
-
-    pub fn is_stdout(input: &Metadata) -> bool {
-        let is_same = |output: Metadata| (output.dev(), output.ino()) == (input.dev(), input.ino());
-        input.is_file()
-            && duplicate(io::stdout()).and_then(|file| file.metadata()).is_ok_and(is_same)
-    }
-
-    /// Allows a millisecond, in which a busy writer refills the pipe that was just emptied.
-    pub fn is_ready(file: &File) -> bool {
-        let moment = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
-        poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&moment)).is_ok_and(|ready| ready > 0)
-    }
-
-    /// Larger pipes mean far fewer context switches. It fails harmlessly on anything else.
-    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn grow_pipes(input: &File) {
-        #[cfg(target_os = "linux")]
-        for pipe in [input.as_fd(), io::stdout().as_fd()] {
-            rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
-        }
-    }
-}
-
-#[cfg(windows)]
-mod os {
-    use std::os::windows::io::AsHandle;
-
-    use super::{File, Metadata, io};
-
-    pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
-        stream.as_handle().try_clone_to_owned().map(File::from)
-    }
-
-    pub fn is_stdout(_: &Metadata) -> bool {
-        false
-    }
-
-    pub fn is_ready(file: &File) -> bool {
-        file.metadata().is_ok_and(|metadata| metadata.is_file())
-    }
-
-    pub fn grow_pipes(_: &File) {}
 }

@@ -1,7 +1,7 @@
 //! MD5's compression function (RFC 1321), with one message in each vector lane.
 //!
 //! Each step of MD5 waits for the one before, so one vector would leave the CPU half idle.
-//! Three take each step in turn; two and four both measure slower.
+//! Three take each step in turn; on AVX2, two and four both measure slower.
 
 use std::hint::black_box;
 
@@ -103,15 +103,15 @@ impl<'a, S: Simd> Blocks<'a, S> {
 pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>) {
     let width = S::u32s::LEN;
     let states = &mut states[..lane_count::<S>()];
-    let mut state = [[S::u32s::splat(simd, 0); VECTORS]; 4];
-    for vector in 0..VECTORS {
-        let old = gather(simd, vector, |lane| &states[lane].0);
-        for word in 0..4 {
-            state[word][vector] = if blocks.offset == 0 {
-                S::u32s::splat(simd, INITIAL_STATE[word])
-            } else {
-                old[word]
-            };
+    let mut state = INITIAL_STATE.map(
+        #[inline(always)]
+        |word| [S::u32s::splat(simd, word); VECTORS],
+    );
+    if blocks.offset > 0 {
+        for vector in 0..VECTORS {
+            for (words, old) in state.iter_mut().zip(gather(simd, vector, |lane| &states[lane].0)) {
+                words[vector] = old;
+            }
         }
     }
     let message = blocks.load_words(simd);

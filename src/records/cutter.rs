@@ -2,7 +2,7 @@
 
 use super::Failure;
 use super::scanner::{LineEnds, Scanner, Syntax};
-use crate::input::{Bytes, Readiness, UTF8_MARK};
+use crate::input::{Bytes, HEAD_LEN, Readiness, UTF8_MARK};
 use crate::text::{Buffer, Extent, Span};
 
 const MAX_RECORD_LEN: usize = 16 << 20;
@@ -56,7 +56,7 @@ impl Cutter {
             && self.buffer.len() < UTF8_MARK.len()
             && UTF8_MARK.starts_with(&self.buffer)
         {
-            self.read(READ_LEN)?;
+            self.read(HEAD_LEN)?;
         }
         let mark = if self.buffer.starts_with(UTF8_MARK) { UTF8_MARK } else { b"" };
         self.start = mark.len();

@@ -1,45 +1,37 @@
 //! Splitting a chunk into lines.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
 use super::scanner::LineEnds;
-use crate::text::{Extent, Marks, Span, Texts};
+use crate::text::{Extent, Marks, Texts};
 
 /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
 pub fn split_lines(lines: &mut Texts, chunk: Extent, line_ends: LineEnds) {
     let text = lines.buffer.span(Extent::new(0, chunk.end));
-    let extents = &mut lines.extents;
-    dispatch!(Level::new(), simd => match line_ends {
-        LineEnds::Lf => split_at(simd, text, chunk.start, [b'\n'], extents),
-        _ => split_at(simd, text, chunk.start, [b'\n', b'\r'], extents),
-    });
-}
-
-#[inline(always)]
-fn split_at<S: Simd, const N: usize>(
-    simd: S,
-    text: Span,
-    mut start: usize,
-    line_ends: [u8; N],
-    lines: &mut Vec<Extent>,
-) {
-    let bytes = text.bytes();
-    let mut marks = Marks::default();
-    for block_start in (start..text.len()).step_by(Marks::BLOCK_LEN) {
-        let block = marks.in_block::<S, 3>(simd, text, block_start, &line_ends).iter().copied();
-        let line_to = |at: usize| {
-            // In an empty line, the byte before is the last line's ending.
-            let has_cr = (at > start) & (bytes.get(at.wrapping_sub(1)) == Some(&b'\r'));
-            Extent::new(std::mem::replace(&mut start, at + 1), at - usize::from(has_cr))
-        };
-        if N == 1 {
-            lines.extend(block.map(line_to));
+    let (bytes, extents) = (text.bytes(), &mut lines.extents);
+    let has_cr = memchr::memchr(b'\r', &bytes[chunk.start..]).is_some();
+    let (mut marks, mut start) = (Marks::default(), chunk.start);
+    let mut line_to = |at: usize| Extent::new(std::mem::replace(&mut start, at + 1), at);
+    for block in (chunk.start..chunk.end).step_by(Marks::BLOCK_LEN) {
+        if has_cr && line_ends != LineEnds::Lf {
+            let ends =
+                dispatch!(Level::new(), simd => marks.in_block::<_, 3>(simd, text, block, b"\r\n"));
+            extents.extend(
+                ends.iter().filter(|&&at| !bytes[at..].starts_with(b"\r\n")).map(|&at| line_to(at)),
+            );
         } else {
-            lines.extend(block.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(line_to));
+            let ends =
+                dispatch!(Level::new(), simd => marks.in_block::<_, 3>(simd, text, block, b"\n"));
+            extents.extend(ends.iter().map(|&at| line_to(at)));
         }
     }
-    if start < bytes.len() {
-        lines.push(Extent::new(start, bytes.len()));
+    if has_cr {
+        for line in extents.iter_mut() {
+            line.end -= usize::from(bytes[line.start..line.end].ends_with(b"\r"));
+        }
+    }
+    if start < chunk.end {
+        extents.push(Extent::new(start, chunk.end));
     }
 }
 

@@ -7,14 +7,16 @@ mod batch;
 mod cutter;
 mod heading;
 mod lines;
+mod outcomes;
 mod problem;
 mod reader;
 mod render;
 mod scanner;
 mod table;
 
-pub use batch::{Batch, Outcome, Outcomes};
+pub use batch::Batch;
 pub use heading::{Column, TableRequest};
+pub use outcomes::{Outcome, Outcomes};
 pub use problem::{Failure, Problem};
 pub use reader::{Inputs, ReadOptions, Reader};
 pub use render::{Answer, Renderer, Style};

@@ -1,7 +1,7 @@
-//! Growable bytes with slack at the end, and lists of strings kept in them.
+//! Growable bytes with slack at the end.
 
 use std::io::{self, Read, Write};
-use std::ops::{Deref, DerefMut, Index};
+use std::ops::{Deref, DerefMut};
 
 use fearless_simd::Simd;
 
@@ -34,7 +34,7 @@ impl Extent {
     }
 }
 
-/// Like `Vec<u8>`, but at least [`WINDOW_LEN`] initialized bytes follow the contents.
+/// Like `Vec<u8>`, but more than [`WINDOW_LEN`] initialized bytes follow the contents.
 #[derive(Clone, Debug)]
 pub struct Buffer {
     storage: Vec<u8>,
@@ -228,64 +228,5 @@ impl Write for Buffer {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-/// A list of byte strings that share one buffer.
-#[derive(Clone, Debug, Default)]
-pub struct Texts {
-    pub buffer: Buffer,
-    pub extents: Vec<Extent>,
-}
-
-impl Texts {
-    pub fn len(&self) -> usize {
-        self.extents.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.extents.is_empty()
-    }
-
-    pub fn clear(&mut self) {
-        self.buffer.clear();
-        self.extents.clear();
-    }
-
-    /// Makes it `len` empty strings, for filling in out of order.
-    pub fn reset(&mut self, len: usize) {
-        self.clear();
-        self.extents.resize(len, Extent::default());
-    }
-
-    pub fn push(&mut self, text: &[u8]) {
-        self.extents.push(self.buffer.extend(text));
-    }
-
-    #[inline(always)]
-    pub fn span(&self, index: usize) -> Span<'_> {
-        self.buffer.span(self.extents[index])
-    }
-
-    #[inline(always)]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        self.extents.iter().map(|extent| self.buffer.at(*extent))
-    }
-}
-
-impl Index<usize> for Texts {
-    type Output = [u8];
-
-    #[inline(always)]
-    fn index(&self, index: usize) -> &[u8] {
-        self.buffer.at(self.extents[index])
-    }
-}
-
-impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut texts = Self::default();
-        items.into_iter().for_each(|item| texts.push(item.as_ref()));
-        texts
     }
 }

@@ -7,12 +7,14 @@ mod buffer;
 mod marks;
 mod selection;
 mod span;
+mod texts;
 mod window;
 
-pub use buffer::{Buffer, Extent, Texts};
+pub use buffer::{Buffer, Extent};
 pub use marks::{Marks, note_marks};
 pub use selection::Selection;
 pub use span::Span;
+pub use texts::Texts;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};
 
 /// Every vector back end that this machine can run.

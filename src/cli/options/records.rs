@@ -14,7 +14,7 @@ const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
-    /// What to answer, or with --column the table's file [default: the lines of standard input]
+    /// Used instead of the lines of standard input; with --column, the table's file
     #[arg(value_name = "URL")]
     arguments: Vec<OsString>,
     /// Arguments that are never taken for a file's or a command's name
