@@ -28,7 +28,7 @@ pub trait Sink<C>: Send + 'static {
 pub fn run<C, R, S>(
     threads: usize,
     mut source: R,
-    mut work: impl FnMut(&mut C) + Clone + Send + 'static,
+    work: impl FnMut(&mut C) + Clone + Send + 'static,
     mut sink: S,
 ) -> (S, anyhow::Result<()>)
 where
@@ -36,17 +36,19 @@ where
     R: Source<C>,
     S: Sink<C>,
 {
-    let mut chunk = C::default();
+    // Threads get clones of an unused `work`, not of the scratch memory that this one grows.
+    let (mut chunk, mut work_alone) = (C::default(), work.clone());
     let mut total_len = 0;
     while threads == 1 || total_len < MIN_THREADED_LEN {
         let Some(len) = source.fill(&mut chunk) else { return (sink, Ok(())) };
         total_len = len.saturating_add(total_len);
-        work(&mut chunk);
+        work_alone(&mut chunk);
         if let Err(error) = sink.finish(&mut chunk) {
             return (sink, Err(error));
         }
     }
 
+    drop(work_alone);
     let mut spare: Vec<Vec<C>> =
         (0..threads).map(|_| (0..CHUNKS_PER_THREAD).map(|_| C::default()).collect()).collect();
     spare[0][CHUNKS_PER_THREAD - 1] = chunk;

@@ -74,14 +74,14 @@ enum Command {
     Explain(explain::Args),
     /// Print the first line of each page, as it was written
     ///
-    /// Pages are told apart by all 128 bits of the MD5. Memory grows by up to 60 bytes a page.
+    /// Pages are told apart by all 128 bits of the MD5. Memory grows by up to about 60 bytes a page.
     #[command(
         before_help = "Examples:\n  pageid unique --strip-tracking urls.txt\n  pageid unique --exclude crawled.txt found.txt"
     )]
     Unique(unique::Args),
     /// Count a list's lines, bad lines, pages, duplicates and ID collisions
     ///
-    /// The exit status is 1 if two pages share an ID. Memory grows by up to 60 bytes a page.
+    /// The exit status is 1 if two pages share an ID. Memory grows by up to about 60 bytes a page.
     #[command(before_help = "Example:\n  pageid audit urls.txt.gz")]
     Audit(audit::Args),
     /// Print a base62 short code for each URL, and optionally store it

@@ -146,7 +146,7 @@ pub fn utf16le(text: &str) -> Vec<u8> {
 pub fn skip(reason: &str) {
     assert!(env::var_os("PAGEID_TEST_ALL").is_none(), "cannot skip: {reason}");
     // Not `eprintln!`, whose output the test runner hides.
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED: {reason}\n").as_bytes()).unwrap();
 }
 
 /// A command prefix that makes file permissions count, which for root means being someone else.
