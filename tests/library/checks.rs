@@ -116,11 +116,13 @@ pub fn check_records(bytes: &[u8], read_sizes: &[usize]) {
     for column in [None, Some(Column::Named("url".into())), numbered(1), numbered(2)] {
         for style in [Style::Plain(Answer::Text), Style::Records] {
             let whole = transcribe(bytes, &[usize::MAX], column.clone(), style.clone());
-            assert_eq!(
-                transcribe(bytes, read_sizes, column.clone(), style.clone()),
-                whole,
-                "{column:?}"
-            );
+            let split = transcribe(bytes, read_sizes, column.clone(), style.clone());
+            // The read that meets damaged gzip gives nothing, so the run may end sooner or later.
+            if whole.failure.as_ref().is_some_and(|failure| failure.contains("damaged")) {
+                assert!(split.failure.is_some());
+                continue;
+            }
+            assert_eq!(split, whole, "{column:?}");
             // Other first bytes may be a byte-order mark or gzip.
             if whole.failure.is_some()
                 || !bytes.first().is_some_and(|first| (b' '..=b'~').contains(first))

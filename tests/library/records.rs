@@ -73,3 +73,14 @@ fn the_size_limit_is_exact_for_every_line_ending() {
         assert_eq!((refused.line_count, refused.failure.unwrap().contains("16 MiB")), (1, true));
     }
 }
+
+#[test]
+fn damaged_gzip_fails_however_reads_split_it() {
+    // A header, a stored block of two lines, and then a block of a type that does not exist.
+    let gzip = b"\x1f\x8b\x08\0\0\0\0\0\0\xff\0\x04\0\xfb\xffa\nb\n\x07";
+    for read_size in [1, 5, usize::MAX] {
+        let transcript = transcribe(gzip, &[read_size], None, Style::Records);
+        assert!(transcript.failure.unwrap().contains("the gzip data is damaged"));
+        assert!(b"a\nb\n".starts_with(&transcript.output));
+    }
+}
