@@ -112,7 +112,11 @@ impl<S: Settle> Sink<Chunk<S::Findings>> for Finisher<S> {
         if S::CHANGES_OUTPUT {
             self.renderer.render(batch, output);
         }
-        self.output.write(output, self.is_input_at_hand)?;
+        // Held-back output ends in mid-line. A message must not land there, nor a short code be left
+        // half printed while the next commit runs.
+        let may_hold_back =
+            self.is_input_at_hand && !S::CHANGES_OUTPUT && self.report.message_count(batch) == 0;
+        self.output.write(output, may_hold_back)?;
         self.report.add(batch)
     }
 }

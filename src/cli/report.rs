@@ -23,13 +23,18 @@ impl Report {
         Self { skips_invalid, lines_before: 0, record_count: 0, bad_count: 0 }
     }
 
+    /// How many of the bad lines of `batch` are to get a message.
+    pub fn message_count(&self, batch: &Batch) -> usize {
+        let room = if self.skips_invalid { 0 } else { MAX_MESSAGES.saturating_sub(self.bad_count) };
+        room.min(batch.outcomes.bad_count())
+    }
+
     /// Reports the bad lines of `batch`, and returns its failure, if it has one.
     pub fn add(&mut self, batch: &mut Batch) -> Result<()> {
         if batch.starts_input {
             self.lines_before = 0;
         }
-        let room = if self.skips_invalid { 0 } else { MAX_MESSAGES.saturating_sub(self.bad_count) };
-        for (offset, message) in batch.messages().take(room.min(batch.outcomes.bad_count())) {
+        for (offset, message) in batch.messages().take(self.message_count(batch)) {
             match batch.input_name() {
                 Some(name) => {
                     warn(format_args!("{name}:{}: {message}", self.lines_before + offset + 1))

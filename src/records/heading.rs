@@ -94,9 +94,9 @@ fn find_header(mut top: Top, name: &str) -> Result<Heading, Failure> {
 /// Without a header, the first row that is not blank gives the delimiter and the width.
 fn find_first_row(mut top: Top, number: usize) -> Result<Heading, Failure> {
     let last_resort = top.delimiters[top.delimiters.len() - 1];
-    let table = match top
-        .find(|row| row.cells.len() > 1 || (row.delimiter == last_resort && !row.is_blank()))?
-    {
+    let is_decisive =
+        |row: &TopRow| row.cells.len() > 1 || (row.delimiter == last_resort && !row.is_blank());
+    let table = match top.find(is_decisive)? {
         None => Table { delimiter: last_resort, width: number, column: number - 1 },
         Some(first) if number <= first.cells.len() => first.table(number - 1),
         Some(first) => {

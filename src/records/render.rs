@@ -67,13 +67,13 @@ impl Renderer {
         }
         if !matches!(self.style, Style::Nothing) {
             out.extend(&batch.heading);
-            dispatch!(Level::new(), simd => self.render_records(Output { simd, batch, out }));
+            dispatch!(Level::new(), simd => self.render_records(Writer { simd, batch, out }));
         }
     }
 
     #[inline(always)]
-    fn render_records<S: Simd>(&self, mut output: Output<S>) {
-        let batch = output.batch;
+    fn render_records<S: Simd>(&self, mut writer: Writer<S>) {
+        let batch = writer.batch;
         // A loop for each style, so that the choice is made once and not for each record.
         macro_rules! each_shown {
             (|$index:ident, $outcome:ident| $body:block) => {
@@ -84,43 +84,42 @@ impl Renderer {
         }
         match (&self.style, batch.provenance.layout) {
             (&Style::Plain(answer), Layout::Table(table)) => each_shown!(|index, outcome| {
-                output.row_with_answer(index, outcome, answer, table);
+                writer.row_with_answer(index, outcome, answer, table);
             }),
             (&Style::Plain(answer), _) => each_shown!(|index, outcome| {
-                output.answer(index, outcome, answer);
-                output.out.push(b'\n');
+                writer.answer(index, outcome, answer);
+                writer.out.push(b'\n');
             }),
             (&Style::WithInput(answer), _) => each_shown!(|index, outcome| {
-                output.answer(index, outcome, answer);
-                output.out.push(b'\t');
-                output.copy(batch.record(index));
-                output.out.push(b'\n');
+                writer.answer(index, outcome, answer);
+                writer.out.push(b'\t');
+                writer.copy(batch.record(index));
+                writer.out.push(b'\n');
             }),
             (Style::Json(fields), _) => each_shown!(|index, outcome| {
-                output.json_object(index, outcome, fields);
+                writer.json_object(index, outcome, fields);
             }),
             (Style::Records, layout) => each_shown!(|index, outcome| {
-                let (record, ending) = (batch.record(index), output.ending(index));
-                output.copy(Extent::new(record.start, ending.end));
+                let (record, ending) = (batch.record(index), writer.ending(index));
+                writer.copy(Extent::new(record.start, ending.end));
                 // The next input's first line must not run on from this one's last.
-                output.out.push_first(
-                    [b'\n'],
-                    (ending.is_empty() && matches!(layout, Layout::Lines)).into(),
-                );
+                if ending.is_empty() && matches!(layout, Layout::Lines) {
+                    writer.out.push(b'\n');
+                }
             }),
             (Style::Nothing, _) => {}
         }
     }
 }
 
-/// The output for one batch, as it is being written.
-struct Output<'a, S> {
+/// Writes the pieces of one batch's output.
+struct Writer<'a, S> {
     simd: S,
     batch: &'a Batch,
     out: &'a mut Buffer,
 }
 
-impl<S: Simd> Output<'_, S> {
+impl<S: Simd> Writer<'_, S> {
     #[inline(always)]
     fn copy(&mut self, input: Extent) {
         self.out.push_span(self.simd, self.batch.texts.buffer.span(input));
@@ -129,11 +128,8 @@ impl<S: Simd> Output<'_, S> {
     #[inline(always)]
     fn ending(&self, index: usize) -> Extent {
         let start = self.batch.record(index).end;
-        Extent::new(
-            start,
-            start
-                + ending_len(self.batch.texts.buffer.at(Extent::new(start, self.batch.chunk.end))),
-        )
+        let rest = self.batch.texts.buffer.at(Extent::new(start, self.batch.chunk.end));
+        Extent::new(start, start + ending_len(rest))
     }
 
     #[inline(always)]

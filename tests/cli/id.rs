@@ -58,6 +58,7 @@ fn a_file_name_is_not_hashed_unless_it_follows_two_dashes() {
             .pageid(&[name], "")
             .refuses(&format!("`-i {name}`; to use the name itself, write `-- {name}`"));
     }
+    folder.bash("pageid hash <(echo a.com)").refuses("looks like a file");
     assert_eq!(folder.pageid(&["--", "a.com"], "").ok(), format!("{A}\n"));
     assert_eq!(folder.pageid(&["canon", "a.com/robots.txt"], "").ok(), "a.com/robots.txt\n");
 }

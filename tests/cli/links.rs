@@ -196,7 +196,7 @@ fn a_failed_lookup_is_a_bad_line_and_the_run_goes_on() {
     for (contents, url) in
         [(&intact, "http://example.com"), (&vec![b'x'; 8192], ""), (&intact, "http://example.com")]
     {
-        // The first start-up may be reading it, and must not find it empty.
+        // In place, since `expand` may be starting up and must not find the file empty.
         fs::File::options()
             .write(true)
             .open(folder.path("links.db"))

@@ -74,8 +74,9 @@ impl RecordArgs {
 fn looks_like_file(argument: &OsStr) -> bool {
     let name = argument.to_string_lossy().to_ascii_lowercase();
     let is_bare = !name.contains(['/', '\\', '?', '#', ':']);
-    (is_bare && LIST_EXTENSIONS.iter().any(|extension| name.ends_with(extension)))
-        || Path::new(argument).is_file()
+    // A pipe counts too, since `pageid <(…)` means to read one.
+    let names_file = Path::new(argument).metadata().is_ok_and(|metadata| !metadata.is_dir());
+    (is_bare && LIST_EXTENSIONS.iter().any(|extension| name.ends_with(extension))) || names_file
 }
 
 /// Renames the arguments in a command's help.
