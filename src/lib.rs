@@ -42,6 +42,7 @@ pub use format::Format;
 pub use id::{Identifier, PageId, canonical, page_id};
 pub use short::{ShortCode, Shortener};
 
+mod flat_table;
 mod id;
 
 // The rest is public for the binary and the tests. It is no part of the API, and changes freely.

@@ -1,8 +1,10 @@
 //! The pages met so far, told apart by all 128 bits of their MD5.
 
-use hashbrown::hash_map::Entry;
-use hashbrown::{HashMap, HashSet};
+use std::io;
 
+use hashbrown::HashSet;
+
+use crate::flat_table::{FlatTable, PREFETCH_LEN};
 use crate::md5::Digest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,30 +17,41 @@ pub enum Sighting {
 
 #[derive(Default)]
 pub struct SeenPages {
-    /// The rest of the digest of the first page to have each ID.
-    by_id: HashMap<u64, u64>,
+    /// The digest of the first page to have each ID. No text is known whose MD5 is all zeros.
+    by_id: FlatTable<16>,
     with_taken_id: HashSet<Digest>,
 }
 
 impl SeenPages {
+    /// The sighting of each digest, or `None` at each index that `is_page` denies.
+    pub fn see_all(
+        &mut self,
+        digests: &[Digest],
+        is_page: impl Fn(usize) -> bool,
+    ) -> io::Result<Vec<Option<Sighting>>> {
+        let mut sightings = Vec::with_capacity(digests.len());
+        for digests in digests.chunks(PREFETCH_LEN) {
+            self.by_id.reserve(digests.len())?;
+            self.by_id.prefetch(digests.iter().map(|digest| digest.0));
+            let pages = (sightings.len()..).zip(digests);
+            sightings.extend(pages.map(|(index, &page)| is_page(index).then(|| self.see(page))));
+        }
+        Ok(sightings)
+    }
+
     #[inline(always)]
-    pub fn see(&mut self, page: Digest) -> Sighting {
-        match self.by_id.entry(page.first_half()) {
-            Entry::Vacant(free) => {
-                free.insert(page.second_half());
-                Sighting::New
-            }
-            Entry::Occupied(first)
-                if *first.get() != page.second_half() && self.with_taken_id.insert(page) =>
-            {
+    fn see(&mut self, page: Digest) -> Sighting {
+        match self.by_id.try_insert(page.0) {
+            None => Sighting::New,
+            Some(first) if first != page.0 && self.with_taken_id.insert(page) => {
                 Sighting::NewWithTakenId
             }
-            Entry::Occupied(_) => Sighting::Repeat,
+            Some(_) => Sighting::Repeat,
         }
     }
 
     pub fn count(&self) -> usize {
-        self.by_id.len() + self.with_taken_id.len()
+        self.by_id.count() + self.with_taken_id.len()
     }
 }
 

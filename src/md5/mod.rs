@@ -32,11 +32,6 @@ impl Digest {
     pub fn first_half(self) -> u64 {
         (u128::from_be_bytes(self.0) >> 64) as u64
     }
-
-    #[inline(always)]
-    pub fn second_half(self) -> u64 {
-        u128::from_be_bytes(self.0) as u64
-    }
 }
 
 impl fmt::Display for Digest {

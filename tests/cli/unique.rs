@@ -1,6 +1,6 @@
 //! `unique`.
 
-use crate::support::{Folder, collision, pageid};
+use crate::support::{Folder, collision, numbered_urls, pageid};
 
 #[test]
 fn the_first_line_of_each_page_is_kept_as_it_was_written() {
@@ -13,6 +13,12 @@ fn the_first_line_of_each_page_is_kept_as_it_was_written() {
         pageid(&["unique", "--skip-invalid", "--strip-www"], list).says(0, "2 bad"),
         " HTTP://A.com/ \r\nb.com\n"
     );
+}
+
+#[test]
+fn pages_are_remembered_as_their_table_grows() {
+    let list = numbered_urls(0..60_000);
+    assert!(pageid(&["unique"], list.repeat(2)).ok() == list);
 }
 
 #[test]

@@ -56,17 +56,12 @@ impl Settle for Audit {
     type Findings = Vec<Digest>;
 
     fn settle(&mut self, batch: &mut Batch, digests: &mut Vec<Digest>) -> Result<()> {
-        for (index, &digest) in
-            digests.iter().enumerate().filter(|(index, _)| batch.outcomes.is_good(*index))
-        {
-            match self.seen.see(digest) {
-                Sighting::New => {}
-                Sighting::Repeat => self.duplicates += 1,
-                Sighting::NewWithTakenId => {
-                    self.shared_ids
-                        .entry(PageId(digest.first_half()))
-                        .or_insert_with(|| batch.answers[index].to_vec());
-                }
+        let sightings = self.seen.see_all(digests, |index| batch.outcomes.is_good(index))?;
+        for (index, sighting) in sightings.into_iter().enumerate() {
+            self.duplicates += usize::from(sighting == Some(Sighting::Repeat));
+            if sighting == Some(Sighting::NewWithTakenId) {
+                let id = PageId(digests[index].first_half());
+                self.shared_ids.entry(id).or_insert_with(|| batch.answers[index].to_vec());
             }
         }
         Ok(())

@@ -67,11 +67,10 @@ impl Settle for Unique {
     type Findings = Vec<Digest>;
 
     fn settle(&mut self, batch: &mut Batch, digests: &mut Vec<Digest>) -> Result<()> {
-        for (index, &digest) in digests.iter().enumerate() {
-            if batch.outcomes.is_good(index) {
-                self.good_count += 1;
-                batch.outcomes.drop_if(index, self.seen.see(digest) == Sighting::Repeat);
-            }
+        let sightings = self.seen.see_all(digests, |index| batch.outcomes.is_good(index))?;
+        for (index, sighting) in sightings.into_iter().enumerate() {
+            self.good_count += usize::from(sighting.is_some());
+            batch.outcomes.drop_if(index, sighting == Some(Sighting::Repeat));
         }
         Ok(())
     }
