@@ -20,28 +20,28 @@ pub fn zeroed_pages(len: usize) -> io::Result<MmapMut> {
 }
 
 /// Linear probing over entries of `N` bytes, at most 16. The first half of an entry is its key.
-/// An entry of all zeros marks a free slot, and cannot be stored.
-pub struct FlatTable<const N: usize> {
+/// An entry of all zeros marks a free slot, and cannot be stored. A fuller table is smaller, and slower.
+pub struct FlatTable<const N: usize, const MAX_PERCENT_FULL: usize> {
     pages: Option<MmapMut>,
     len: usize,
     /// Random, because anyone can make URLs whose keys agree in some bits.
     multiplier: u64,
 }
 
-impl<const N: usize> Default for FlatTable<N> {
+impl<const N: usize, const MAX_PERCENT_FULL: usize> Default for FlatTable<N, MAX_PERCENT_FULL> {
     fn default() -> Self {
         Self { pages: None, len: 0, multiplier: RandomState::new().hash_one(0) | 1 }
     }
 }
 
-impl<const N: usize> FlatTable<N> {
+impl<const N: usize, const MAX_PERCENT_FULL: usize> FlatTable<N, MAX_PERCENT_FULL> {
     pub fn count(&self) -> usize {
         self.len
     }
 
-    /// Must come before `more` insertions. At least a fifth of the slots stay free.
+    /// Must come before `more` insertions.
     pub fn reserve(&mut self, more: usize) -> io::Result<()> {
-        let slot_count = ((self.len + more) * 5 / 4 + 1).next_power_of_two().max(256);
+        let slot_count = ((self.len + more) * 100 / MAX_PERCENT_FULL).next_power_of_two().max(256);
         if slot_count > self.slots().len() {
             let old = self.pages.replace(zeroed_pages(N * slot_count)?);
             self.len = 0;

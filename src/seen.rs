@@ -18,7 +18,7 @@ pub enum Sighting {
 #[derive(Default)]
 pub struct SeenPages {
     /// The digest of the first page to have each ID. No text is known whose MD5 is all zeros.
-    by_id: FlatTable<16>,
+    by_id: FlatTable<16, 80>,
     with_taken_id: HashSet<Digest>,
 }
 

@@ -12,7 +12,7 @@ use crate::text::Buffer;
 #[derive(Default)]
 pub struct MemoryStore {
     links: LinkList,
-    crc_holders: FlatTable<8>,
+    crc_holders: FlatTable<8, 50>,
     long_holders: HashMap<ShortCode, LinkNumber>,
 }
 
