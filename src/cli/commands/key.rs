@@ -12,7 +12,7 @@ use pageid::text::{Buffer, Texts};
 
 use crate::cli::Status;
 use crate::cli::options::{FormatOption, RecordArgs, arguments_named};
-use crate::cli::output::print;
+use crate::cli::output::Output;
 
 const KEYS_PER_WRITE: u64 = 4096;
 
@@ -62,11 +62,11 @@ pub fn run(kind: Kind) -> Result<Status> {
 impl Count {
     /// Has `write` make the keys, so many at a time.
     fn print(self, mut write: impl FnMut(usize, &mut Buffer) -> Result<()>) -> Result<Status> {
-        let mut out = Buffer::default();
+        let (mut output, mut out) = (Output::open()?, Buffer::default());
         for done in (0..self.count).step_by(KEYS_PER_WRITE as usize) {
             out.clear();
             write((self.count - done).min(KEYS_PER_WRITE) as usize, &mut out)?;
-            print(&out)?;
+            output.write(&out, false)?;
         }
         Ok(Status::Success)
     }
