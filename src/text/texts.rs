@@ -31,6 +31,15 @@ impl Texts {
         self.extents.resize(len, Extent::default());
     }
 
+    /// Makes the string at `index` whatever `write` appends to the buffer.
+    #[inline(always)]
+    pub fn set_with<T>(&mut self, index: usize, write: impl FnOnce(&mut Buffer) -> T) -> T {
+        let start = self.buffer.len();
+        let result = write(&mut self.buffer);
+        self.extents[index] = Extent::new(start, self.buffer.len());
+        result
+    }
+
     pub fn push(&mut self, text: &[u8]) {
         self.extents.push(self.buffer.extend(text));
     }

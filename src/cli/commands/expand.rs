@@ -71,8 +71,10 @@ impl Settle for Lookup {
         let wanted: Vec<_> =
             codes.iter().map(|&(index, code)| (index, texts.buffer.at(code))).collect();
         let looked_up = self.links.look_up(&wanted, |index, url| {
-            let start = answers.buffer.extend(missing_scheme(url).as_bytes()).start;
-            answers.extents[index] = Extent::new(start, answers.buffer.extend(url).end);
+            answers.set_with(index, |out| {
+                out.extend(missing_scheme(url).as_bytes());
+                out.extend(url);
+            });
         });
         if let (Err(error), false) = (&looked_up, self.is_failing) {
             warn(format_args!("{}: {error}", self.db.display()));

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use pageid::records::{Answer, Batch};
 use pageid::short::{Claim, Links, MemoryStore, make_claims, settle_claims};
 use pageid::terminal::counted;
-use pageid::text::{Buffer, Extent};
+use pageid::text::Buffer;
 use pageid::{ShortCode, UrlError};
 
 use crate::cli::list::Settle;
@@ -65,19 +65,16 @@ fn claim_crc_codes(batch: &mut Batch, claims: &mut Vec<Claim>, prefix: &str) {
     make_claims(&batch.texts, claims, &mut |index, error| batch.outcomes.reject(index, error));
     batch.answers.reset(batch.texts.len());
     for claim in claims {
-        batch.answers.extents[claim.index] =
-            write_link(prefix, claim.code, &mut batch.answers.buffer);
+        batch.answers.set_with(claim.index, |out| write_link(prefix, claim.code, out));
     }
 }
 
 #[inline(always)]
-fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) -> Extent {
-    let start = out.len();
+fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) {
     if !prefix.is_empty() {
         out.extend(prefix.as_bytes());
     }
     code.write(out);
-    Extent::new(start, out.len())
 }
 
 enum Store {
@@ -111,8 +108,7 @@ impl Settle for Codes {
         for (index, code) in refused {
             match code {
                 Some(code) => {
-                    batch.answers.extents[index] =
-                        write_link(&self.prefix, code, &mut batch.answers.buffer);
+                    batch.answers.set_with(index, |out| write_link(&self.prefix, code, out));
                     self.long_codes.insert(code);
                 }
                 None => batch.outcomes.reject(index, UrlError::CodesTaken),
