@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use crate::canonical::{Canonicalizer, Rules, UrlError};
-use crate::format::{Format, NumberFormat};
+use fearless_simd::Level;
+
+use crate::bytes::Texts;
 use crate::md5::{Digest, Md5Batch};
-use crate::text::{Buffer, Texts};
+use crate::number::{Format, NumberFormat};
+use crate::rules::{Canonicalizer, Reject, Rules, UrlError};
 
 /// Enough URLs to fill the vector lanes many times over, and few enough to stay in cache.
 const BATCH_LEN: usize = 1024;
@@ -21,11 +23,14 @@ impl PageId {
         self.0.cast_signed()
     }
 
-    /// The ID as `pageid --format` prints it.
+    /// The ID as text.
     pub fn format(self, format: Format) -> String {
-        let mut out = Buffer::default();
-        NumberFormat { format, bits: u64::BITS }.write_lines(&[self.0], &mut out);
-        String::from_utf8_lossy(out.trim_ascii_end()).into_owned()
+        NumberFormat { format, bits: u64::BITS }.text(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(digest: Digest) -> Self {
+        Self((u128::from_be_bytes(digest.0) >> 64) as u64)
     }
 }
 
@@ -35,15 +40,40 @@ impl fmt::Display for PageId {
     }
 }
 
+/// The one route from URLs to digests, for the library and the commands alike.
+#[derive(Clone)]
+pub struct Digester {
+    canonicalizer: Canonicalizer,
+    md5: Md5Batch,
+}
+
+impl Digester {
+    pub fn new(level: Level, rules: &Rules) -> Self {
+        Self { canonicalizer: Canonicalizer::new(level, rules), md5: Md5Batch::new(level) }
+    }
+
+    /// Replaces `forms` and `digests` with those of each URL. A bad URL's mean nothing.
+    pub fn digest_all(
+        &mut self,
+        urls: &Texts,
+        forms: &mut Texts,
+        digests: &mut Vec<Digest>,
+        reject: Reject,
+    ) {
+        self.canonicalizer.write_all(urls, forms, reject);
+        self.md5.digest_all(forms, digests);
+    }
+}
+
 /// Gives URLs their canonical forms and IDs under one set of [`Rules`].
 ///
 /// It reuses its memory from call to call, so keep one for each thread.
 #[derive(Clone)]
 pub struct Identifier {
-    canonicalizer: Canonicalizer,
-    md5: Md5Batch,
+    digester: Digester,
     urls: Texts,
     forms: Texts,
+    digests: Vec<Digest>,
 }
 
 impl Default for Identifier {
@@ -55,23 +85,26 @@ impl Default for Identifier {
 impl Identifier {
     /// Prepares to apply `rules`.
     pub fn new(rules: &Rules) -> Self {
-        Self {
-            canonicalizer: Canonicalizer::new(rules),
-            md5: Md5Batch::default(),
-            urls: Texts::default(),
-            forms: Texts::default(),
-        }
+        Self::at_level(Level::new(), rules)
+    }
+
+    pub(crate) fn at_level(level: Level, rules: &Rules) -> Self {
+        let (urls, forms, digests) = Default::default();
+        Self { digester: Digester::new(level, rules), urls, forms, digests }
     }
 
     /// The canonical form of one URL. It is ASCII under the page rules; the PHP rules pass other
     /// bytes through.
     pub fn canonical(&mut self, url: impl AsRef<[u8]>) -> Result<&[u8], UrlError> {
-        self.canonicalizer.canonical(url.as_ref())
+        self.digester.canonicalizer.canonical(url.as_ref())
     }
 
     /// The ID of one URL.
     pub fn page_id(&mut self, url: impl AsRef<[u8]>) -> Result<PageId, UrlError> {
-        self.canonical(url).map(|form| PageId(Digest::of(form).first_half()))
+        let mut outcome = Ok(());
+        self.urls.set_one(url.as_ref());
+        self.digest_urls(&mut |_, error| outcome = Err(error));
+        outcome.map(|()| PageId::of(self.digests[0]))
     }
 
     /// The ID of each URL, in order. Hashing many at once is several times as fast.
@@ -80,24 +113,22 @@ impl Identifier {
         urls: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Vec<Result<PageId, UrlError>> {
         let mut urls = urls.into_iter();
-        let mut ids = Vec::with_capacity(urls.size_hint().0);
-        let mut digests = Vec::new();
+        let (mut ids, mut errors) = (Vec::with_capacity(urls.size_hint().0), Vec::new());
         loop {
             self.urls.clear();
             urls.by_ref().take(BATCH_LEN).for_each(|url| self.urls.push(url.as_ref()));
             let first = ids.len();
-            ids.resize(first + self.urls.len(), Ok(PageId(0)));
-            self.canonicalizer.write_all(&self.urls, &mut self.forms, &mut |index, error| {
-                ids[first + index] = Err(error)
-            });
-            self.md5.digest_all(&self.forms, &mut digests);
-            for (id, digest) in ids[first..].iter_mut().zip(&digests) {
-                *id = id.map(|_| PageId(digest.first_half()));
-            }
+            self.digest_urls(&mut |index, error| errors.push((first + index, error)));
+            ids.extend(self.digests.iter().map(|&digest| Ok(PageId::of(digest))));
+            errors.drain(..).for_each(|(index, error)| ids[index] = Err(error));
             if self.urls.len() < BATCH_LEN {
                 return ids;
             }
         }
+    }
+
+    fn digest_urls(&mut self, reject: Reject) {
+        self.digester.digest_all(&self.urls, &mut self.forms, &mut self.digests, reject);
     }
 }
 

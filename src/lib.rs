@@ -3,6 +3,9 @@
 //! A URL is brought to a canonical form, and its ID is the first 16 hex digits of that form's MD5.
 //! IDs never change between releases. They are no defence against someone who wants a collision.
 //!
+//! The default feature `cli` builds the binary. Turn it off to depend on the library alone, which
+//! also builds for WebAssembly.
+//!
 //! # One URL
 //!
 //! ```
@@ -37,40 +40,34 @@
 //! # Ok::<(), pageid::UrlError>(())
 //! ```
 
-pub use canonical::{Base, PageRules, Rules, UrlError};
-pub use format::Format;
+// Some of the core serves only the commands. The default build finds what serves nobody.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod bytes;
+#[cfg(feature = "cli")]
+mod cli;
+mod id;
+mod md5;
+mod number;
+mod rules;
+mod short;
+
 pub use id::{Identifier, PageId, canonical, page_id};
+pub use number::Format;
+pub use rules::{Base, PageRules, Rules, UrlError};
 pub use short::{ShortCode, Shortener};
 
-mod flat_table;
-mod id;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
 
-// The rest is public for the binary and the tests. It is no part of the API, and changes freely.
-#[doc(hidden)]
-pub mod canonical;
-#[doc(hidden)]
-pub mod format;
-#[doc(hidden)]
-pub mod hash;
-#[doc(hidden)]
-pub mod input;
-#[doc(hidden)]
-pub mod keys;
-#[doc(hidden)]
-pub mod md5;
-#[doc(hidden)]
-pub mod os;
-#[doc(hidden)]
-pub mod records;
-#[doc(hidden)]
-pub mod ring;
-#[doc(hidden)]
-pub mod seen;
-#[doc(hidden)]
-pub mod short;
-#[doc(hidden)]
-pub mod stream;
-#[doc(hidden)]
-pub mod terminal;
-#[doc(hidden)]
-pub mod text;
+// Property tests and fuzz targets look inside, to choose the back end and the size of each read.
+#[cfg(any(test, fuzzing))]
+extern crate self as pageid;
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+#[path = "../tests/checks/mod.rs"]
+#[allow(missing_docs)]
+pub mod checks;
+#[cfg(all(feature = "cli", test))]
+#[path = "../tests/properties/mod.rs"]
+mod properties;

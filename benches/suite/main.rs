@@ -10,8 +10,6 @@ use std::hint::black_box;
 use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-use pageid::md5::{Digest, Md5Batch};
-use pageid::text::Texts;
 use pageid::{Identifier, PageRules, Shortener};
 use runner::{BINARY, Files, median_seconds};
 
@@ -167,17 +165,6 @@ fn library() {
     time("`Shortener::code`", &mut || {
         let mut shortener = Shortener::default();
         urls.iter().for_each(|url| assert!(black_box(shortener.code(url)).is_ok()));
-    });
-
-    // If a compiler undoes the kernel's interleaving, the first of these doubles.
-    let (blocks, mut md5, mut digests): (Texts, _, _) = (
-        urls.iter().map(|url| &url[..url.len().min(55)]).collect(),
-        Md5Batch::default(),
-        Vec::new(),
-    );
-    time("MD5 of one block, across lanes", &mut || md5.digest_all(&blocks, &mut digests));
-    time("MD5 of one block, `md-5`", &mut || {
-        assert!(blocks.iter().map(Digest::of).eq(digests.iter().copied()))
     });
 }
 

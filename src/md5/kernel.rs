@@ -169,6 +169,16 @@ fn gather<'a, S: Simd>(
 
 /// Transposes each 4-by-4 square of words: first within each 2-by-2 square, and then those
 /// squares. No word crosses a 128-bit boundary, which is slow.
+///
+/// With messages `a` to `d`, whose words are numbered:
+///
+/// ```text
+/// rows           evens and odds    result
+/// a0 a1 a2 a3    a0 b0 a2 b2       a0 b0 c0 d0    word 0 of every message
+/// b0 b1 b2 b3    a1 b1 a3 b3       a1 b1 c1 d1
+/// c0 c1 c2 c3    c0 d0 c2 d2       a2 b2 c2 d2
+/// d0 d1 d2 d3    c1 d1 c3 d3       a3 b3 c3 d3
+/// ```
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, rows: [S::u32s; 4]) -> [S::u32s; 4] {
     let [a, b, c, d] = rows.map(
@@ -198,7 +208,7 @@ struct Padding<S: Simd> {
     end_word: <S::u32s as SimdInt<S>>::Signed,
     /// In that word, the bits that are the message's, and the 0x80.
     kept: S::u32s,
-    mark: S::u32s,
+    end_byte: S::u32s,
     bit_count: S::u32s,
 }
 
@@ -208,12 +218,12 @@ impl<S: Simd> Padding<S> {
         let end_word = (lens - offset).cast_signed() >> 2;
         let end_bit = S::u32s::splat(simd, 1) << ((lens & 3) << 3);
         let bit_count = (lens << 3) & end_word.simd_lt(14).to_vector().cast_unsigned();
-        Self { end_word, kept: end_bit - 1, mark: end_bit << 7, bit_count }
+        Self { end_word, kept: end_bit - 1, end_byte: end_bit << 7, bit_count }
     }
 
     #[inline(always)]
     fn apply(&self, word: S::u32s, index: usize) -> S::u32s {
-        let ended = (word & self.kept | self.mark).cast_signed();
+        let ended = (word & self.kept | self.end_byte).cast_signed();
         let padded = self.end_word.simd_gt(index as i32).select(word.cast_signed(), ended);
         (padded & self.end_word.simd_gt(index as i32 - 1).to_vector()).cast_unsigned()
     }

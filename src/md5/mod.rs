@@ -11,7 +11,7 @@ use std::fmt;
 use ::md5::{Digest as _, Md5};
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::text::{Buffer, Extent, Selection, Texts};
+use crate::bytes::{Buffer, Extent, Selection, Texts};
 use kernel::{BLOCK_LEN, Blocks, compress, lane_count};
 
 /// Longer messages go to `md-5`, so that the kernel can count bits in one word.
@@ -26,12 +26,6 @@ impl Digest {
     pub fn of(message: &[u8]) -> Self {
         Self(Md5::digest(message).into())
     }
-
-    /// The first 16 hex digits, as a number.
-    #[inline(always)]
-    pub fn first_half(self) -> u64 {
-        (u128::from_be_bytes(self.0) >> 64) as u64
-    }
 }
 
 impl fmt::Display for Digest {
@@ -41,8 +35,9 @@ impl fmt::Display for Digest {
 }
 
 /// Hashes lists of messages, reusing its memory from one list to the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Md5Batch {
+    level: Level,
     /// The messages that have more blocks: their indices, where they lie, and their states.
     unfinished: Selection,
     next: Selection,
@@ -51,13 +46,19 @@ pub struct Md5Batch {
 }
 
 impl Md5Batch {
-    /// Replaces `digests` with the digest of each message.
-    pub fn digest_all(&mut self, messages: &Texts, digests: &mut Vec<Digest>) {
-        self.digest_all_at(Level::new(), messages, digests);
+    pub fn new(level: Level) -> Self {
+        let (unfinished, next, extents, states) = Default::default();
+        Self { level, unfinished, next, extents, states }
     }
 
-    fn digest_all_at(&mut self, level: Level, messages: &Texts, digests: &mut Vec<Digest>) {
-        let Self { unfinished, next, extents, states } = self;
+    /// Replaces `digests` with the digest of each message.
+    pub fn digest_all(&mut self, messages: &Texts, digests: &mut Vec<Digest>) {
+        if messages.len() < MIN_LANES {
+            digests.clear();
+            return digests.extend(messages.iter().map(Digest::of));
+        }
+        let Self { level, ref mut unfinished, ref mut next, ref mut extents, ref mut states } =
+            *self;
         let run = |offset, extents: &[Extent], states: &mut Vec<Digest>| {
             dispatch!(level, simd => run_round(simd, &messages.buffer, extents, offset, states));
         };
@@ -130,7 +131,7 @@ fn run_round<S: Simd>(
 mod tests {
     use super::kernel::MAX_LANES;
     use super::*;
-    use crate::text::runnable_levels;
+    use crate::bytes::runnable_levels;
 
     fn assert_equals_md5_crate(lengths: impl IntoIterator<Item = usize>) {
         let mut random = fastrand::Rng::with_seed(1);
@@ -139,9 +140,9 @@ mod tests {
             .map(|len| (0..len).map(|_| random.u8(..)).collect::<Vec<_>>())
             .collect();
         let expected: Vec<_> = messages.iter().map(Digest::of).collect();
-        let (mut batch, mut digests) = (Md5Batch::default(), Vec::new());
+        let mut digests = Vec::new();
         for level in runnable_levels() {
-            batch.digest_all_at(level, &messages, &mut digests);
+            Md5Batch::new(level).digest_all(&messages, &mut digests);
             assert_eq!(digests, expected, "{level:?}");
         }
     }

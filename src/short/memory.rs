@@ -3,11 +3,10 @@
 use std::io;
 
 use hashbrown::HashMap;
-use memmap2::MmapMut;
 
 use super::{Claim, CodeStore, ShortCode};
-use crate::flat_table::{FlatTable, PREFETCH_LEN, zeroed_pages};
-use crate::text::Buffer;
+use crate::bytes::Buffer;
+use crate::bytes::flat_table::{FlatTable, PREFETCH_LEN, Pages, zeroed_pages};
 
 #[derive(Default)]
 pub struct MemoryStore {
@@ -55,7 +54,7 @@ fn entry(crc: u32, holder: LinkNumber) -> [u8; 8] {
 /// Links end to end, in blocks that never move.
 #[derive(Default)]
 struct LinkList {
-    blocks: Vec<MmapMut>,
+    blocks: Vec<Pages>,
     /// The block of each link, and where in it the link ends.
     ends: Vec<(u32, u32)>,
 }

@@ -1,18 +1,18 @@
 //! Short codes, and the promise that two different URLs never get the same one.
 
-mod links;
+mod crc32;
 mod memory;
 
 use std::fmt;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::canonical::{Reject, UrlError, link_text};
-use crate::format::{BASE62_DIGITS, BASE62_LEN, base62_digits};
-use crate::hash::Crc32;
+use crate::bytes::{Buffer, Extent, Texts};
+use crate::id::PageId;
 use crate::md5::Digest;
-use crate::text::{Buffer, Extent, Texts};
-pub use links::{Links, LinksError};
+use crate::number::{BASE62_DIGITS, BASE62_LEN, base62_digits};
+use crate::rules::{Reject, UrlError, link_text};
+pub use crc32::Crc32;
 pub use memory::MemoryStore;
 
 /// CRC codes have at most 6 digits, so the two kinds never meet.
@@ -55,9 +55,8 @@ impl ShortCode {
     }
 
     /// Appends the digits.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn write(self, out: &mut Buffer) {
+    pub(crate) fn write(self, out: &mut Buffer) {
         out.push_first(self.digits, self.as_bytes().len());
     }
 }
@@ -80,10 +79,10 @@ pub struct Claim {
 }
 
 /// Replaces `claims` with each good URL's claim to its CRC-32 code.
-pub fn make_claims(urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
+pub fn make_claims(level: Level, urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
     let (mut scratch, crc32) = (Buffer::default(), Crc32::default());
     claims.clear();
-    dispatch!(Level::new(), simd => for index in 0..urls.len() {
+    dispatch!(level, simd => for index in 0..urls.len() {
         match link_text(simd, urls.span(index), &mut scratch) {
             Ok(link) => {
                 let (link, crc) = (urls.buffer.extent_of(link.bytes()), crc32.of(link.bytes()));
@@ -123,7 +122,7 @@ fn grant_long_code<S: CodeStore>(
     claim: Claim,
     urls: &Buffer,
 ) -> Result<Option<ShortCode>, S::Error> {
-    let hash = Digest::of(urls.at(claim.link)).first_half();
+    let hash = PageId::of(Digest::of(urls.at(claim.link))).0;
     for len in MIN_LONG_CODE_LEN..=BASE62_LEN {
         let code = ShortCode::lowest_digits(hash, len);
         if store.grant(&[Claim { code, ..claim }], urls)?.is_empty() {
@@ -137,9 +136,15 @@ fn grant_long_code<S: CodeStore>(
 ///
 /// It remembers every URL that it has seen. A URL gets the CRC-32 of its text in base 62, or a
 /// longer code if an earlier URL holds that one.
-#[derive(Default)]
 pub struct Shortener {
+    level: Level,
     store: MemoryStore,
+}
+
+impl Default for Shortener {
+    fn default() -> Self {
+        Self { level: Level::new(), store: MemoryStore::default() }
+    }
 }
 
 impl Shortener {
@@ -147,7 +152,7 @@ impl Shortener {
     pub fn code(&mut self, url: impl AsRef<[u8]>) -> Result<ShortCode, UrlError> {
         let urls = Texts::from_iter([url]);
         let (mut claims, mut outcome) = (Vec::new(), Ok(()));
-        make_claims(&urls, &mut claims, &mut |_, error| outcome = Err(error));
+        make_claims(self.level, &urls, &mut claims, &mut |_, error| outcome = Err(error));
         outcome?;
         let refused = settle_claims(&mut self.store, &claims, &urls.buffer).expect("out of memory");
         refused.first().map_or(Ok(claims[0].code), |(_, code)| code.ok_or(UrlError::CodesTaken))

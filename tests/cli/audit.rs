@@ -20,12 +20,12 @@ fn an_id_that_two_pages_share_is_named() {
     let list = format!("url,n\n{first},1\n{second},2\n{second},3\n");
     let run = pageid(&["audit", "-c", "url", "--skip-invalid"], &list);
     assert!(
-        run.says(1, "").contains("pages             2\nduplicates        1\nID collisions     1\n")
+        run.silent(1).contains("pages             2\nduplicates        1\nID collisions     1\n")
     );
     assert!(run.text().contains(&format!("shared ID         {id} ")));
     assert!(
         pageid(&["audit", "-c", "url", "--json"], &list)
-            .says(1, "")
+            .silent(1)
             .contains(&format!(r#""shared_ids":["{id}"]"#))
     );
 }

@@ -10,7 +10,7 @@ fn two_urls_are_one_page_or_differ_in_named_parts() {
             .ends_with("These are one page.\n")
     );
     let run = pageid(&["explain", "a.com:81/x?q=1", "a.com/y?q=1"], "");
-    assert!(run.says(1, "").ends_with("They differ in: port, path.\n"));
+    assert!(run.silent(1).ends_with("They differ in: port, path.\n"));
 }
 
 #[test]
@@ -40,4 +40,13 @@ fn passwords_and_control_characters_are_never_shown() {
         let run = pageid(&["explain", url], "");
         assert!(!run.ok().contains("secret") && !run.ok().contains('\u{9b}'), "{}", run.text());
     }
+}
+
+#[test]
+fn the_parts_are_those_that_the_rules_found() {
+    let run = pageid(&["explain", "--base", "https://a.com/", r"\\me:secret@b.com/x"], "");
+    assert!(run.ok().contains("\nuser       me:***  (dropped)\nhost       b.com   b.com\n"));
+    assert!(!run.ok().contains("secret"), "{}", run.text());
+    let run = pageid(&["explain", "--rules", "php", " https://me:Secret@a.com/"], "");
+    assert!(!run.ok().to_lowercase().contains("secret"), "{}", run.text());
 }

@@ -7,7 +7,7 @@ const MIXED: &str = "a.com\n\n  # note\n/about\nb.com";
 #[test]
 fn blank_and_bad_lines_keep_their_places() {
     let run = Folder::new().with("urls.txt", MIXED).pageid(&["-i", "urls.txt"], "");
-    assert_eq!(run.says(1, ""), format!("{A}\n\n\n\n{B}\n"));
+    assert_eq!(run.says(1, "urls.txt:4: "), format!("{A}\n\n\n\n{B}\n"));
     assert_eq!(
         run.stderr,
         "pageid: urls.txt:4: no host in \"/about\" (use --base for relative links)\n"
@@ -17,17 +17,17 @@ fn blank_and_bad_lines_keep_their_places() {
 #[test]
 fn skip_invalid_leaves_them_out_and_counts_the_bad() {
     let run = pageid(&["--skip-invalid"], MIXED);
-    assert_eq!(run.says(0, ""), format!("{A}\n{B}\n"));
+    assert_eq!(run.says(0, "skipped"), format!("{A}\n{B}\n"));
     assert_eq!(run.stderr, "pageid: skipped 1 bad line\n");
 }
 
 #[test]
 fn with_input_repeats_each_line() {
     assert_eq!(
-        pageid(&["-w"], MIXED).says(1, ""),
+        pageid(&["-w"], MIXED).says(1, "stdin:4: no host"),
         format!("{A}\ta.com\n\t\n\t  # note\n\t/about\n{B}\tb.com\n")
     );
-    assert_eq!(pageid(&["-w", "a\nb"], "").says(1, ""), "\ta\\nb\n");
+    assert_eq!(pageid(&["-w", "a\nb"], "").says(1, "a control character"), "\ta\\nb\n");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_styles_exclude_one_another() {
 #[test]
 fn after_ten_messages_there_is_only_a_count() {
     let run = pageid(&[], "/x\n".repeat(100_000));
-    assert_eq!(run.says(1, "").len(), 100_000);
+    assert_eq!(run.says(1, "stdin:10: no host").len(), 100_000);
     assert_eq!(
         run.stderr.lines().skip(10).collect::<Vec<_>>(),
         ["pageid: 100000 bad lines in all"]

@@ -33,7 +33,7 @@ fn a_url_keeps_its_code_across_runs() {
     assert_eq!(folder.pageid(&SHORT, &first).ok(), format!("{first_gets}\n"));
     assert_eq!(folder.pageid(&SHORT, &second).says(0, "longer code"), format!("{second_gets}\n"));
     assert_eq!(
-        folder.pageid(&SHORT, format!("{second}\n{first}")).says(0, ""),
+        folder.pageid(&SHORT, format!("{second}\n{first}")).says(0, "1 URL got a longer code"),
         format!("{second_gets}\n{first_gets}\n")
     );
     assert_eq!(
@@ -83,7 +83,10 @@ fn format_version_1_stays_readable_and_writable() {
         INSERT INTO links VALUES ('V7hcJ1', 'https://example.com/p/1fdc0ee9')";
     database(&folder).execute_batch(version_1).unwrap();
     assert_eq!(folder.pageid(&EXPAND, "V7hcJ1").ok(), "https://example.com/p/1fdc0ee9\n");
-    assert_eq!(folder.pageid(&SHORT, "https://example.com/p/5fb19e8e").says(0, ""), "XIKaOpM2\n");
+    assert_eq!(
+        folder.pageid(&SHORT, "https://example.com/p/5fb19e8e").says(0, "1 URL got a longer code"),
+        "XIKaOpM2\n"
+    );
 }
 
 #[test]

@@ -110,6 +110,6 @@ fn a_message_never_lands_inside_a_line_of_output() {
     let block = |n: usize| numbered_urls(n * 9000..n * 9000 + 9000) + "/bad\n";
     let folder = Folder::new().with("urls", (0..5).map(block).collect::<String>());
     let run = folder.bash("pageid -i urls 2>&1");
-    let messages = run.says(1, "").lines().filter(|line| line.starts_with("pageid: urls:"));
+    let messages = run.silent(1).lines().filter(|line| line.starts_with("pageid: urls:"));
     assert_eq!(messages.count(), 5);
 }

@@ -46,14 +46,6 @@ fn a_hundred_thousand_keys_go_where_jedis_sends_them() {
 }
 
 #[test]
-fn a_key_tag_does_not_cross_a_line_break() {
-    for (key, tag) in [("a{}{b}", "}{b"), ("{a\u{2028}b}{c}", "c"), ("{\r}", "{\r}"), ("{}", "{}")]
-    {
-        assert_eq!(pageid::ring::key_tag(key.as_bytes()), tag.as_bytes());
-    }
-}
-
-#[test]
 fn a_bad_ring_is_a_usage_error() {
     pageid(&["shard", "k"], "").refuses("--nodes");
     for (nodes, words) in [

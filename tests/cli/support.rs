@@ -84,13 +84,20 @@ impl Run {
     /// The output of a run that went well and had nothing to say.
     #[track_caller]
     pub fn ok(&self) -> &str {
-        assert_eq!((self.status, self.stderr.as_str()), (0, ""));
+        self.silent(0)
+    }
+
+    /// The output of a run that ended with `status` and had nothing to say.
+    #[track_caller]
+    pub fn silent(&self, status: i32) -> &str {
+        assert_eq!((self.status, self.stderr.as_str()), (status, ""));
         self.text()
     }
 
     /// The output of a run that ended with `status` and said `words`.
     #[track_caller]
     pub fn says(&self, status: i32, words: &str) -> &str {
+        assert!(!words.is_empty(), "every message holds the empty text");
         assert!(
             self.status == status && self.stderr.contains(words),
             "{}: {}",

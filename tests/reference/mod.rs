@@ -1,8 +1,8 @@
 //! The page rules as `docs/rules.md` reads, on `url`, `percent-encoding` and `md-5`, with no
 //! thought for speed. Tests compare pageid with it, and benchmarks time pageid against it.
 
-use md5::{Digest, Md5};
-use pageid::PageRules;
+use ::md5::{Digest, Md5};
+use pageid::{PageRules, UrlError};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode_byte};
 use url::{Host, Url};
 
@@ -19,9 +19,33 @@ pub fn id(canonical: &str) -> u64 {
     u64::from_be_bytes(Md5::digest(canonical)[..8].try_into().unwrap())
 }
 
-/// `rules.base` is opaque, so the base comes as text.
-pub fn canonical(text: &[u8], rules: &PageRules, base: Option<&str>) -> Option<String> {
-    let text = trim(str::from_utf8(text).ok()?)?;
+/// The form, or the errors that the text may get. `rules.base` is opaque, so the base comes as text.
+pub fn canonical(
+    text: &[u8],
+    rules: &PageRules,
+    base: Option<&str>,
+) -> Result<String, Vec<UrlError>> {
+    let text = match str::from_utf8(text) {
+        Ok(text) => trim(text).map_err(|error| vec![error])?,
+        Err(_) if trim(&String::from_utf8_lossy(text)) == Err(UrlError::Comment) => {
+            return Err(vec![UrlError::Comment, UrlError::NotUtf8]);
+        }
+        Err(_) => return Err(vec![UrlError::NotUtf8]),
+    };
+    form(text, rules, base).ok_or_else(|| {
+        let errors = [
+            (UrlError::Host, true),
+            (UrlError::NoHost, text.contains([':', '@']) || text.starts_with(['/', '\\'])),
+            (UrlError::Relative, base.is_none() && !text.starts_with("http://")),
+            (UrlError::Port, text.contains(':')),
+            (UrlError::Credentials, text.contains('@')),
+            (UrlError::LongAuthority, text.len() > 1024),
+        ];
+        errors.into_iter().filter(|(_, is_possible)| *is_possible).map(|(error, _)| error).collect()
+    })
+}
+
+fn form(text: &str, rules: &PageRules, base: Option<&str>) -> Option<String> {
     let (url, bare_host) = match base {
         Some(base) => (resolve(text, base)?, None),
         None => parse(text)?,
@@ -46,7 +70,7 @@ pub fn canonical(text: &[u8], rules: &PageRules, base: Option<&str>) -> Option<S
     Some(form)
 }
 
-fn trim(text: &str) -> Option<&str> {
+fn trim(text: &str) -> Result<&str, UrlError> {
     let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
     let mut text = text.trim_matches(is_space);
     for marks in [['"', '"'], ['<', '>']] {
@@ -58,9 +82,14 @@ fn trim(text: &str) -> Option<&str> {
             break;
         }
     }
-    let is_bad =
-        text.is_empty() || text.starts_with('#') || text.contains(|c: char| c.is_ascii_control());
-    (!is_bad).then_some(text)
+    match text {
+        "" => Err(UrlError::Empty),
+        _ if text.starts_with('#') => Err(UrlError::Comment),
+        _ if text.contains('\0') => Err(UrlError::Nul),
+        _ if text.contains('\t') => Err(UrlError::Tab),
+        _ if text.contains(|c: char| c.is_ascii_control()) => Err(UrlError::Control),
+        _ => Ok(text),
+    }
 }
 
 fn scheme_of(text: &str) -> Option<(String, &str)> {

@@ -3,18 +3,15 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use pageid::md5::Digest;
-use pageid::records::{Batch, Style};
-use pageid::seen::{SeenPages, Sighting, collision_chance};
-use pageid::terminal::quoted;
-use pageid::{Format, PageId};
+use fearless_simd::Level;
 
-use super::id::page_digester;
 use crate::cli::Status;
-use crate::cli::list::Settle;
+use crate::cli::engine::output::Output;
 use crate::cli::options::{FileArgs, FormatOption, RuleOptions};
-use crate::cli::output::print;
-use crate::cli::report::Report;
+use crate::cli::pages::{Pages, SeenPages, Sighting, collision_chance, find_pages};
+use crate::cli::run::{Batch, Report, State, Style};
+use crate::cli::terminal::quoted;
+use crate::{Format, PageId};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,42 +26,43 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-pub fn run(Args { files, json, format, rules }: Args) -> Result<Status> {
-    let digester = page_digester(&rules.rules()?);
-    let (audit, report) = files.list(Style::Nothing)?.run(digester, Audit::default())?;
-    let figures = audit.figures(&report);
-    print(
-        if json {
-            audit.as_json(&figures, format.format)
-        } else {
-            audit.as_text(&figures, format.format)
-        }
-        .as_bytes(),
-    )?;
-    Ok(Status::flagged_if(report.conclude() == Status::Flagged || !audit.shared_ids.is_empty()))
+pub fn run(Args { files, json, format, rules }: Args, level: Level) -> Result<Status> {
+    let compute = find_pages(level, &rules.rules()?);
+    let audit = Audit { json, format: format.format, ..Audit::default() };
+    files.run(level, Style::Nothing)?.with_state(compute, audit)
 }
 
 #[derive(Default)]
 struct Audit {
+    json: bool,
+    format: Format,
     seen: SeenPages,
     duplicates: usize,
     /// Each ID that pages share, and the canonical form of the second page to have it.
     shared_ids: BTreeMap<PageId, Vec<u8>>,
 }
 
-impl Settle for Audit {
-    type Findings = Vec<Digest>;
+impl State<0> for Audit {
+    type Findings = Pages;
 
-    fn settle(&mut self, batch: &mut Batch, digests: &mut Vec<Digest>) -> Result<()> {
-        let sightings = self.seen.see_all(digests, |index| batch.outcomes.is_good(index))?;
+    fn settle(&mut self, batch: &mut Batch<0, Pages>) -> Result<()> {
+        let Batch { records, findings: Pages { forms, digests }, .. } = batch;
+        let sightings = self.seen.see_all(digests, |index| records.outcomes.is_good(index))?;
         for (index, sighting) in sightings.into_iter().enumerate() {
             self.duplicates += usize::from(sighting == Some(Sighting::Repeat));
             if sighting == Some(Sighting::NewWithTakenId) {
-                let id = PageId(digests[index].first_half());
-                self.shared_ids.entry(id).or_insert_with(|| batch.answers[index].to_vec());
+                let id = PageId::of(digests[index]);
+                self.shared_ids.entry(id).or_insert_with(|| forms[index].to_vec());
             }
         }
         Ok(())
+    }
+
+    fn finish(self, report: &Report, output: &mut Output) -> Result<Status> {
+        let figures = self.figures(report);
+        let text = if self.json { self.as_json(&figures) } else { self.as_text(&figures) };
+        output.write(text.as_bytes(), false)?;
+        Ok(Status::flagged_if(report.conclude() == Status::Flagged || !self.shared_ids.is_empty()))
     }
 }
 
@@ -88,9 +86,12 @@ impl Audit {
         ]
     }
 
-    fn as_text(&self, figures: &[Figure], format: Format) -> String {
+    fn as_text(&self, figures: &[Figure]) -> String {
         let shared = |(id, second): (&PageId, &Vec<u8>)| {
-            ("shared ID", format!("{} ({} and an earlier page)", id.format(format), quoted(second)))
+            (
+                "shared ID",
+                format!("{} ({} and an earlier page)", id.format(self.format), quoted(second)),
+            )
         };
         let rows = figures
             .iter()
@@ -99,8 +100,8 @@ impl Audit {
         rows.map(|(label, value)| format!("{label:<17} {value}\n")).collect()
     }
 
-    fn as_json(&self, figures: &[Figure], format: Format) -> String {
-        let ids: Vec<_> = self.shared_ids.keys().map(|id| id.format(format)).collect();
+    fn as_json(&self, figures: &[Figure]) -> String {
+        let ids: Vec<_> = self.shared_ids.keys().map(|id| id.format(self.format)).collect();
         let fields: String =
             figures.iter().map(|(_, key, value)| format!(r#""{key}":"{value}","#)).collect();
         format!("{{{fields}\"shared_ids\":{}}}\n", serde_json::Value::from(ids))

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use pageid::canonical::{missing_scheme, trim_bytes};
-use pageid::records::{Answer, Batch, Problem};
-use pageid::short::Links;
-use pageid::text::Extent;
+use fearless_simd::Level;
 
-use crate::cli::list::Settle;
+use crate::bytes::Extent;
+use crate::cli::formats::{Answer, Problem, Records};
+use crate::cli::links::Links;
 use crate::cli::options::{RecordArgs, arguments_named};
+use crate::cli::run::{Batch, State};
 use crate::cli::{Status, warn};
+use crate::rules::{missing_scheme, trim_bytes};
 
 /// The more codes are looked up at once, the more of them share a page of the table.
 const LOOKUP_LEN: usize = 1 << 20;
@@ -25,26 +26,25 @@ pub struct Args {
     records: RecordArgs,
 }
 
-pub fn run(Args { db, records }: Args) -> Result<Status> {
-    let mut list = records.list("url", Answer::Text)?;
-    list.read_options.gather_len = LOOKUP_LEN;
+pub fn run(Args { db, records }: Args, level: Level) -> Result<Status> {
+    let mut run = records.run(level, "url", [Answer::texts("url")])?;
+    run.read_options.gather_len = LOOKUP_LEN;
     let links = Links::open_to_read(&db).with_context(|| db.display().to_string())?;
-    let (_, report) = list.run(find_codes, Lookup { links, db, is_failing: false })?;
-    Ok(report.conclude())
+    run.with_state(find_codes, Lookup { links, db, is_failing: false })
 }
 
 /// The code in each record, by index: the letters and digits that end it.
 type Codes = Vec<(usize, Extent)>;
 
-fn find_codes(batch: &mut Batch, codes: &mut Codes) {
+fn find_codes(Batch { records, findings: codes, .. }: &mut Batch<1, Codes>) {
     codes.clear();
-    for (index, text) in batch.texts.iter().enumerate() {
+    for (index, text) in records.texts.iter().enumerate() {
         match trim_bytes(text) {
             Ok(link) => {
                 let start = link.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
-                codes.push((index, batch.texts.buffer.extent_of(&link.as_bytes()[start..])));
+                codes.push((index, records.texts.buffer.extent_of(&link.as_bytes()[start..])));
             }
-            Err(error) => batch.outcomes.reject(index, error),
+            Err(error) => records.outcomes.reject(index, error),
         }
     }
 }
@@ -56,14 +56,12 @@ struct Lookup {
     is_failing: bool,
 }
 
-impl Settle for Lookup {
+impl State<1> for Lookup {
     type Findings = Codes;
 
-    fn settle(
-        &mut self,
-        Batch { texts, outcomes, answers, .. }: &mut Batch,
-        codes: &mut Codes,
-    ) -> Result<()> {
+    fn settle(&mut self, batch: &mut Batch<1, Codes>) -> Result<()> {
+        let Records { texts, outcomes, .. } = &mut batch.records;
+        let (answers, codes) = (&mut batch.answers[0].texts, &batch.findings);
         answers.reset(texts.len());
         if codes.is_empty() {
             return Ok(());

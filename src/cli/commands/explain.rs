@@ -3,17 +3,18 @@
 use std::ffi::OsString;
 
 use anyhow::{Result, anyhow};
-use pageid::canonical::Pieces;
-use pageid::md5::Digest;
-use pageid::records::Problem;
-use pageid::terminal::{escaped, without_password};
-use pageid::{Identifier, PageId, Rules};
+use fearless_simd::Level;
 
 use crate::cli::Status;
+use crate::cli::engine::output::print;
+use crate::cli::formats::Problem;
 use crate::cli::options::{FORMATS, RuleOptions};
-use crate::cli::output::print;
+use crate::cli::terminal::escaped;
+use crate::md5::Digest;
+use crate::rules::{Canonicalizer, Parts, UrlError, cut_at};
+use crate::{PageId, Rules};
 
-/// A longer piece does not push the others' second column along with it.
+/// A longer part does not push the others' second column along with it.
 const MAX_ALIGNED_CHARS: usize = 48;
 
 #[derive(clap::Args)]
@@ -27,13 +28,13 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-pub fn run(Args { url, other, rules }: Args) -> Result<Status> {
+pub fn run(Args { url, other, rules }: Args, level: Level) -> Result<Status> {
     let rules = rules.rules()?;
-    let first = Explained::new(&rules, url.as_encoded_bytes())?;
+    let first = Explained::new(level, &rules, url.as_encoded_bytes())?;
     let mut lines = first.lines();
     let mut differ = false;
     if let Some(other) = other {
-        let second = Explained::new(&rules, other.as_encoded_bytes())?;
+        let second = Explained::new(level, &rules, other.as_encoded_bytes())?;
         differ = first.canonical != second.canonical;
         let verdict =
             if differ { first.differences(&second) } else { "These are one page.".to_owned() };
@@ -43,59 +44,100 @@ pub fn run(Args { url, other, rules }: Args) -> Result<Status> {
     Ok(Status::flagged_if(differ))
 }
 
+/// The parts of a URL, each with its name. One that is absent is empty.
+type NamedParts = [(&'static str, Vec<u8>); 7];
+
+fn named(parts: Parts) -> NamedParts {
+    [
+        ("scheme", parts.scheme),
+        ("user", parts.credentials),
+        ("host", Some(parts.host)),
+        ("port", parts.port),
+        ("path", Some(parts.path)),
+        ("query", parts.query),
+        ("fragment", parts.fragment),
+    ]
+    .map(|(name, text)| (name, text.unwrap_or_default().to_vec()))
+}
+
 struct Explained<'a> {
-    rules: &'a Rules,
     url: &'a [u8],
     canonical: Vec<u8>,
+    given: NamedParts,
+    kept: NamedParts,
+    /// The name of the other rules, and what they make of the URL.
+    other: (&'static str, Result<Vec<u8>, UrlError>),
+    /// What either parser takes for one. The other may have put it in any part.
+    passwords: Vec<Vec<u8>>,
 }
 
 impl<'a> Explained<'a> {
-    fn new(rules: &'a Rules, url: &'a [u8]) -> Result<Self> {
-        let canonical = Identifier::new(rules).canonical(url).map(<[u8]>::to_vec);
+    fn new(level: Level, rules: &Rules, url: &'a [u8]) -> Result<Self> {
+        let (other_name, other_rules) = match rules {
+            Rules::Page(_) => ("php", Rules::Php),
+            Rules::Php => ("page", Rules::default()),
+        };
+        let [mut ours, mut theirs] =
+            [rules, &other_rules].map(|rules| Canonicalizer::new(level, rules));
+        let canonical = ours.canonical(url).map(<[u8]>::to_vec);
+        let canonical = canonical.map_err(|error| anyhow!(Problem::from(error).message(url)))?;
+        let other = (other_name, theirs.canonical(url).map(<[u8]>::to_vec));
+        let given = ours.parts(url).expect("the URL is good");
+        let passwords = [Some(given), theirs.parts(url)].map(|parts| parts?.password());
         Ok(Self {
-            rules,
             url,
-            canonical: canonical.map_err(|error| anyhow!(Problem::from(error).message(url)))?,
+            given: named(given),
+            kept: named(rules.parts_of_form(&canonical, &given)),
+            canonical,
+            other,
+            passwords: passwords.into_iter().flatten().map(<[u8]>::to_vec).collect(),
         })
     }
 
-    fn pieces(&self) -> (Pieces<'_>, Pieces<'_>) {
-        Pieces::given_and_kept(self.rules, self.url, &self.canonical)
+    /// Any text that comes from the URL, less the password before each `@`.
+    fn shown(&self, text: &[u8]) -> String {
+        let mut shown = Vec::new();
+        for &byte in text {
+            if byte == b'@'
+                && let Some(start) = self.password_start(&shown)
+            {
+                shown.splice(start.., *b"***");
+            }
+            shown.push(byte);
+        }
+        escaped(&shown)
     }
 
-    /// The URL, or a form of it that may still hold its password.
-    fn shown(&self, text: &[u8]) -> String {
-        if self.pieces().0.credentials.is_some() {
-            escaped(&without_password(text))
-        } else {
-            escaped(text)
-        }
+    /// Where the password that ends `text` starts. The PHP rules may have lower-cased it.
+    fn password_start(&self, text: &[u8]) -> Option<usize> {
+        self.passwords.iter().find_map(|password| {
+            let start = text.len().checked_sub(password.len())?;
+            (!password.is_empty() && text[start..].eq_ignore_ascii_case(password)).then_some(start)
+        })
     }
 
     fn lines(&self) -> Vec<String> {
         let digest = Digest::of(&self.canonical);
-        let id = PageId(digest.first_half());
+        let id = PageId::of(digest);
         let mut rows = vec![("url", self.shown(self.url))];
-        rows.extend(self.piece_rows());
-        rows.extend([("canonical", escaped(&self.canonical)), ("md5", digest.to_string())]);
+        rows.extend(self.part_rows());
+        rows.extend([("canonical", self.shown(&self.canonical)), ("md5", digest.to_string())]);
         rows.extend(FORMATS.iter().map(|&(name, format, _)| (name, id.format(format))));
-        rows.extend(self.other_rule_set().map(|note| ("note", note)));
+        rows.extend(self.note().map(|note| ("note", note)));
         rows.into_iter().map(|(label, text)| format!("{label:<10} {text}")).collect()
     }
 
-    fn piece_rows(&self) -> Vec<(&'static str, String)> {
-        let (given, kept) = self.pieces();
+    fn part_rows(&self) -> Vec<(&'static str, String)> {
         let mut rows = vec![("", "given".to_owned(), "kept".to_owned())];
-        for ((name, given), (_, kept)) in given.named().into_iter().zip(kept.named()) {
-            let shown = match given.iter().position(|&byte| byte == b':').filter(|_| name == "user")
-            {
-                Some(colon) => escaped(&given[..colon]) + ":***",
-                None => escaped(given),
+        for ((name, given), (_, kept)) in self.given.iter().zip(&self.kept) {
+            let shown = match cut_at(b':', given) {
+                (user, Some(_)) if *name == "user" => escaped(user) + ":***",
+                _ => self.shown(given),
             };
-            match (given, kept) {
-                ([], []) => {}
-                (_, []) => rows.push((name, shown, "(dropped)".to_owned())),
-                _ => rows.push((name, shown, escaped(kept))),
+            match (given.is_empty(), kept.is_empty()) {
+                (true, true) => {}
+                (false, true) => rows.push((name, shown, "(dropped)".to_owned())),
+                (_, false) => rows.push((name, shown, self.shown(kept))),
             }
         }
         let lengths = rows.iter().map(|(_, given, _)| given.chars().count());
@@ -105,26 +147,22 @@ impl<'a> Explained<'a> {
             .collect()
     }
 
-    /// What the other rule set makes of the URL, if that is not the same.
-    fn other_rule_set(&self) -> Option<String> {
-        let (name, rules) = match self.rules {
-            Rules::Page(_) => ("php", Rules::Php),
-            Rules::Php => ("page", Rules::default()),
-        };
-        match Identifier::new(&rules).canonical(self.url) {
-            Ok(form) if form == self.canonical => None,
-            Ok(form) => {
-                let id = Digest::of(form).first_half();
+    /// What the other rules make of the URL, if that is not the same.
+    fn note(&self) -> Option<String> {
+        match &self.other {
+            (_, Ok(form)) if *form == self.canonical => None,
+            (name, Ok(form)) => {
+                let id = PageId::of(Digest::of(form));
                 Some(format!("--rules {name} gives another ID: {id}, of {}", self.shown(form)))
             }
-            Err(error) => Some(format!("--rules {name} gives no ID, finding {error}")),
+            (name, Err(error)) => Some(format!("--rules {name} gives no ID, finding {error}")),
         }
     }
 
     fn differences(&self, other: &Self) -> String {
-        let pieces = self.pieces().1.named().into_iter().zip(other.pieces().1.named());
+        let parts = self.kept.iter().zip(&other.kept);
         let names: Vec<_> =
-            pieces.filter(|(ours, theirs)| ours != theirs).map(|((name, _), _)| name).collect();
+            parts.filter(|(ours, theirs)| ours != theirs).map(|((name, _), _)| *name).collect();
         // Under the PHP rules, a lone `?` tells two pages apart.
         let names = if names.is_empty() { "query".to_owned() } else { names.join(", ") };
         format!("These are different pages. They differ in: {names}.")

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::cli::output::print;
-use crate::cli::{Status, definition};
+use crate::cli::Status;
+use crate::cli::engine::output::print;
+use crate::cli::usage::definition;
 
 #[derive(clap::Args)]
 pub struct CompletionArgs {

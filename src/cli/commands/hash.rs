@@ -1,10 +1,12 @@
 //! `pageid hash`.
 
 use anyhow::Result;
-use pageid::hash::{Algorithm, Hasher};
+use fearless_simd::Level;
 
 use crate::cli::Status;
 use crate::cli::options::{Choice, FormatOption, RecordArgs, arguments_named, one_of};
+use crate::cli::run::Batch;
+use crate::cli::shards::{Algorithm, Hasher};
 
 /// Those that a Jedis ring can use come first.
 const ALGORITHMS: &[Choice<Algorithm>] = &[
@@ -33,8 +35,10 @@ pub struct Args {
     format: FormatOption,
 }
 
-pub fn run(Args { algo, records, format }: Args) -> Result<Status> {
-    let mut hasher = Hasher::new(algo);
-    let list = records.list("hash", format.numbers(algo.bits()))?;
-    list.answer(move |batch| hasher.hash_all(&batch.texts, &mut batch.numbers))
+pub fn run(Args { algo, records, format }: Args, level: Level) -> Result<Status> {
+    let mut hasher = Hasher::new(level, algo);
+    let run = records.run(level, "hash", [format.numbers("hash", algo.bits())])?;
+    run.answer(move |Batch { records, answers: [hashes], .. }| {
+        hasher.hash_all(&records.texts, &mut hashes.numbers);
+    })
 }

@@ -3,16 +3,17 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use pageid::UrlError;
-use pageid::canonical::trim_bytes;
-use pageid::hash::{Algorithm, Hasher};
-use pageid::keys::{distinct_timestamps, random_uuids, reverse_counter};
-use pageid::records::Problem;
-use pageid::text::{Buffer, Texts};
+use fearless_simd::Level;
 
+use crate::bytes::{Buffer, Texts};
 use crate::cli::Status;
+use crate::cli::engine::output::Output;
+use crate::cli::formats::Problem;
+use crate::cli::keys::{distinct_timestamps, random_uuids, reverse_counter};
 use crate::cli::options::{FormatOption, RecordArgs, arguments_named};
-use crate::cli::output::Output;
+use crate::cli::run::Batch;
+use crate::cli::shards::{Algorithm, Hasher};
+use crate::rules::{UrlError, trim_bytes};
 
 const KEYS_PER_WRITE: u64 = 4096;
 
@@ -51,11 +52,11 @@ pub struct ReverseArgs {
     format: FormatOption,
 }
 
-pub fn run(kind: Kind) -> Result<Status> {
+pub fn run(kind: Kind, level: Level) -> Result<Status> {
     match kind {
         Kind::Uuid(count) => count.print(write_uuids),
-        Kind::Reverse(args) => reverse(args),
-        Kind::Time(count) => count.print(time_key_writer()),
+        Kind::Reverse(args) => reverse(args, level),
+        Kind::Time(count) => count.print(time_key_writer(level)),
     }
 }
 
@@ -79,9 +80,9 @@ fn write_uuids(count: usize, out: &mut Buffer) -> Result<()> {
     Ok(())
 }
 
-fn time_key_writer() -> impl FnMut(usize, &mut Buffer) -> Result<()> {
+fn time_key_writer(level: Level) -> impl FnMut(usize, &mut Buffer) -> Result<()> {
     let (mut clock, mut hasher, mut keys) =
-        (distinct_timestamps(), Hasher::new(Algorithm::Md5), Vec::new());
+        (distinct_timestamps(), Hasher::new(level, Algorithm::Md5), Vec::new());
     move |count, out| {
         let timestamps: Texts =
             clock.by_ref().take(count).map(|time| format!("{time:.9}")).collect();
@@ -95,13 +96,14 @@ fn time_key_writer() -> impl FnMut(usize, &mut Buffer) -> Result<()> {
     }
 }
 
-fn reverse(ReverseArgs { bits, records, format }: ReverseArgs) -> Result<Status> {
-    records.list("key", format.numbers(bits.into()))?.answer(move |batch| {
-        batch.numbers.clear();
-        batch.numbers.extend(batch.texts.iter().enumerate().map(|(index, text)| {
+fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> Result<Status> {
+    let run = records.run(level, "key", [format.numbers("key", bits.into())])?;
+    run.answer(move |Batch { records, answers: [keys], .. }| {
+        keys.numbers.clear();
+        keys.numbers.extend(records.texts.iter().enumerate().map(|(index, text)| {
             reverse_counter(text, bits).or_else(|_| reverse_untrimmed(text, bits)).unwrap_or_else(
                 |problem| {
-                    batch.outcomes.reject(index, problem);
+                    records.outcomes.reject(index, problem);
                     0
                 },
             )
@@ -113,6 +115,6 @@ fn reverse(ReverseArgs { bits, records, format }: ReverseArgs) -> Result<Status>
 fn reverse_untrimmed(text: &[u8], bits: u8) -> Result<u64, Problem> {
     match trim_bytes(text) {
         Err(blank @ (UrlError::Empty | UrlError::Comment)) => Err(blank.into()),
-        trimmed => Ok(reverse_counter(trimmed.map_or(text, str::as_bytes), bits)?),
+        trimmed => reverse_counter(trimmed.map_or(text, str::as_bytes), bits),
     }
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use pageid::hash::{Algorithm, Hasher};
-use pageid::records::Answer;
-use pageid::ring::{Naming, Ring, key_tag, parse_nodes};
-use pageid::text::Texts;
+use fearless_simd::Level;
 
 use super::hash::RING_ALGORITHMS;
+use crate::bytes::Texts;
 use crate::cli::Status;
+use crate::cli::formats::Answer;
 use crate::cli::options::{Choice, RecordArgs, arguments_named, one_of};
+use crate::cli::run::Batch;
+use crate::cli::shards::{Algorithm, Hasher, Naming, Ring, key_tag, parse_nodes};
 
 const NAMINGS: &[Choice<Naming>] = &[
     (
@@ -41,23 +42,22 @@ pub struct Args {
     records: RecordArgs,
 }
 
-pub fn run(Args { nodes, algo, naming, key_tags, records }: Args) -> Result<Status> {
+pub fn run(Args { nodes, algo, naming, key_tags, records }: Args, level: Level) -> Result<Status> {
     let nodes = parse_nodes(&nodes).context("--nodes")?;
-    let ring = Arc::new(Ring::new(&nodes, naming, algo));
+    let ring = Arc::new(Ring::new(&nodes, naming, &mut Hasher::new(level, algo)));
     let names: Texts = nodes.iter().map(|node| &node.name).collect();
-    let (mut hasher, mut tags) = (Hasher::new(algo), Texts::default());
-    records.list("node", Answer::Text)?.answer(move |batch| {
+    let (mut hasher, mut tags, mut hashes) =
+        (Hasher::new(level, algo), Texts::default(), Vec::new());
+    let run = records.run(level, "node", [Answer::texts("node")])?;
+    run.answer(move |Batch { records, answers: [Answer { texts: owners, .. }], .. }| {
         if key_tags {
             tags.clear();
-            batch.texts.iter().for_each(|key| tags.push(key_tag(key)));
+            records.texts.iter().for_each(|key| tags.push(key_tag(key)));
         }
-        hasher.hash_all(if key_tags { &tags } else { &batch.texts }, &mut batch.numbers);
+        hasher.hash_all(if key_tags { &tags } else { &records.texts }, &mut hashes);
         // Every answer points into one copy of the names.
-        batch.answers.clear();
-        batch.answers.buffer.extend(&names.buffer);
-        batch
-            .answers
-            .extents
-            .extend(batch.numbers.iter().map(|&hash| names.extents[ring.owner(hash)]));
+        owners.clear();
+        owners.buffer.extend(&names.buffer);
+        owners.extents.extend(hashes.iter().map(|&hash| names.extents[ring.owner(hash)]));
     })
 }

@@ -4,15 +4,18 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use pageid::records::{Answer, Batch};
-use pageid::short::{Claim, Links, MemoryStore, make_claims, settle_claims};
-use pageid::terminal::counted;
-use pageid::text::Buffer;
-use pageid::{ShortCode, UrlError};
+use fearless_simd::Level;
 
-use crate::cli::list::Settle;
+use crate::bytes::Buffer;
+use crate::cli::engine::output::Output;
+use crate::cli::formats::Answer;
+use crate::cli::links::Links;
 use crate::cli::options::RecordArgs;
+use crate::cli::run::{Batch, Report, State};
+use crate::cli::terminal::counted;
 use crate::cli::{Status, warn};
+use crate::short::{Claim, MemoryStore, make_claims, settle_claims};
+use crate::{ShortCode, UrlError};
 
 /// Codes are spread at random, so a commit rewrites much of the table. Few large ones are cheapest.
 const TRANSACTION_LEN: usize = 32 << 20;
@@ -29,13 +32,13 @@ pub struct Args {
     records: RecordArgs,
 }
 
-pub fn run(Args { db, prefix, records }: Args) -> Result<Status> {
-    let mut list = records.list("code", Answer::Text)?;
+pub fn run(Args { db, prefix, records }: Args, level: Level) -> Result<Status> {
+    let mut run = records.run(level, "code", [Answer::texts("code")])?;
     let store = match db {
         None => Store::Memory(MemoryStore::default()),
         Some(path) => {
             // SQLite takes nearly all the time, so more threads would only hold more such batches.
-            (list.read_options.gather_len, list.threads) = (TRANSACTION_LEN, 1);
+            (run.read_options.gather_len, run.threads) = (TRANSACTION_LEN, 1);
             Store::Database(
                 Links::open_to_write(&path).with_context(|| path.display().to_string())?,
                 path,
@@ -43,13 +46,7 @@ pub fn run(Args { db, prefix, records }: Args) -> Result<Status> {
         }
     };
     let codes = Codes { store, prefix: prefix.clone(), long_codes: HashSet::new() };
-    let (codes, report) =
-        list.run(move |batch, claims| claim_crc_codes(batch, claims, &prefix), codes)?;
-    if !codes.long_codes.is_empty() {
-        let urls = counted(codes.long_codes.len(), "URL");
-        warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));
-    }
-    Ok(report.conclude())
+    run.with_state(move |batch| claim_crc_codes(batch, &prefix), codes)
 }
 
 fn parse_prefix(text: &str) -> Result<String, &'static str> {
@@ -61,11 +58,12 @@ fn parse_prefix(text: &str) -> Result<String, &'static str> {
 }
 
 /// Answers each URL with its CRC-32 code, which all but a few will keep.
-fn claim_crc_codes(batch: &mut Batch, claims: &mut Vec<Claim>, prefix: &str) {
-    make_claims(&batch.texts, claims, &mut |index, error| batch.outcomes.reject(index, error));
-    batch.answers.reset(batch.texts.len());
+fn claim_crc_codes(batch: &mut Batch<1, Vec<Claim>>, prefix: &str) {
+    let Batch { records, answers: [links], findings: claims, .. } = batch;
+    make_claims(records.level(), &records.texts, claims, &mut records.outcomes.rejecter());
+    links.texts.reset(records.texts.len());
     for claim in claims {
-        batch.answers.set_with(claim.index, |out| write_link(prefix, claim.code, out));
+        links.texts.set_with(claim.index, |out| write_link(prefix, claim.code, out));
     }
 }
 
@@ -88,14 +86,15 @@ struct Codes {
     long_codes: HashSet<ShortCode>,
 }
 
-impl Settle for Codes {
+impl State<1> for Codes {
     type Findings = Vec<Claim>;
 
-    fn settle(&mut self, batch: &mut Batch, claims: &mut Vec<Claim>) -> Result<()> {
-        if batch.outcomes.bad_count() > 0 {
-            claims.retain(|claim| batch.outcomes.is_good(claim.index));
+    fn settle(&mut self, batch: &mut Batch<1, Vec<Claim>>) -> Result<()> {
+        let Batch { records, answers: [answers], findings: claims, .. } = batch;
+        if records.outcomes.bad_count() > 0 {
+            claims.retain(|claim| records.outcomes.is_good(claim.index));
         }
-        let urls = &batch.texts.buffer;
+        let urls = &records.texts.buffer;
         let refused = match &mut self.store {
             _ if claims.is_empty() => return Ok(()),
             Store::Memory(memory) => {
@@ -108,12 +107,20 @@ impl Settle for Codes {
         for (index, code) in refused {
             match code {
                 Some(code) => {
-                    batch.answers.set_with(index, |out| write_link(&self.prefix, code, out));
+                    answers.texts.set_with(index, |out| write_link(&self.prefix, code, out));
                     self.long_codes.insert(code);
                 }
-                None => batch.outcomes.reject(index, UrlError::CodesTaken),
+                None => records.outcomes.reject(index, UrlError::CodesTaken),
             }
         }
         Ok(())
+    }
+
+    fn finish(self, report: &Report, _: &mut Output) -> Result<Status> {
+        if !self.long_codes.is_empty() {
+            let urls = counted(self.long_codes.len(), "URL");
+            warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));
+        }
+        Ok(report.conclude())
     }
 }

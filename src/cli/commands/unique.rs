@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use pageid::Rules;
-use pageid::md5::Digest;
-use pageid::records::{Batch, Inputs, Style};
-use pageid::seen::{SeenPages, Sighting};
-use pageid::terminal::counted;
+use fearless_simd::Level;
 
-use super::id::page_digester;
-use crate::cli::list::Settle;
+use crate::Rules;
+use crate::cli::formats::Inputs;
 use crate::cli::options::{FileArgs, InputOptions, RuleOptions};
+use crate::cli::pages::{Pages, SeenPages, Sighting, find_pages};
+use crate::cli::run::{Batch, State, Style};
+use crate::cli::terminal::counted;
 use crate::cli::{Status, warn};
 
 #[derive(clap::Args)]
@@ -25,27 +24,28 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-pub fn run(Args { files, exclude, rules }: Args) -> Result<Status> {
+pub fn run(Args { files, exclude, rules }: Args, level: Level) -> Result<Status> {
     let rules = rules.rules()?;
-    let list = files.list(Style::Records)?;
+    let run = files.run(level, Style::Records)?;
     let mut unique = Unique::default();
     for path in &exclude {
-        unique = read_excluded(path, &files.options, &rules, unique.seen)?;
+        unique = read_excluded(path, level, &files.options, &rules, unique.seen)?;
     }
-    let (_, report) = list.run(page_digester(&rules), unique)?;
-    Ok(report.conclude())
+    run.with_state(find_pages(level, &rules), unique)
 }
 
 fn read_excluded(
     path: &Path,
+    level: Level,
     options: &InputOptions,
     rules: &Rules,
     seen: SeenPages,
 ) -> Result<Unique> {
-    let mut list = options.list(Inputs::Files(vec![path.into()]), Style::Nothing);
-    list.read_options.table = None;
-    list.renderer.skips_invalid = true;
-    let (unique, report) = list.run(page_digester(rules), Unique { seen, good_count: 0 })?;
+    let mut run = options.run(level, Inputs::Files(vec![path.into()]), Style::Nothing, []);
+    run.read_options.table = None;
+    run.skips_invalid = true;
+    let (unique, report) =
+        run.settle_all(find_pages(level, rules), Unique { seen, good_count: 0 })?;
     if report.bad_count > 0 {
         let (name, bad_lines) = (path.display(), counted(report.bad_count, "bad line"));
         ensure!(
@@ -63,14 +63,18 @@ struct Unique {
     good_count: usize,
 }
 
-impl Settle for Unique {
-    type Findings = Vec<Digest>;
+impl State<0> for Unique {
+    type Findings = Pages;
 
-    fn settle(&mut self, batch: &mut Batch, digests: &mut Vec<Digest>) -> Result<()> {
-        let sightings = self.seen.see_all(digests, |index| batch.outcomes.is_good(index))?;
+    fn settle(
+        &mut self,
+        Batch { records, findings: pages, .. }: &mut Batch<0, Pages>,
+    ) -> Result<()> {
+        let sightings =
+            self.seen.see_all(&pages.digests, |index| records.outcomes.is_good(index))?;
         for (index, sighting) in sightings.into_iter().enumerate() {
             self.good_count += usize::from(sighting.is_some());
-            batch.outcomes.drop_if(index, sighting == Some(Sighting::Repeat));
+            records.outcomes.drop_if(index, sighting == Some(Sighting::Repeat));
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! How numbers are printed.
 
-use pageid::Format;
-use pageid::format::NumberFormat;
-use pageid::records::Answer;
+use crate::Format;
+use crate::cli::formats::Answer;
+use crate::number::NumberFormat;
 
 use super::{Choice, one_of};
 
@@ -30,7 +30,7 @@ pub struct FormatOption {
 
 impl FormatOption {
     /// Answers that are numbers `bits` wide.
-    pub fn numbers(&self, bits: u32) -> Answer {
-        Answer::Number(NumberFormat { format: self.format, bits })
+    pub fn numbers(&self, name: &'static str, bits: u32) -> Answer {
+        Answer::numbers(name, NumberFormat { format: self.format, bits })
     }
 }

@@ -7,11 +7,12 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
-use pageid::input::Origin;
-use pageid::records::{Column, Inputs, ReadOptions, Renderer, Style, TableRequest};
+use fearless_simd::Level;
 
-use crate::cli::exit_with_short_help;
-use crate::cli::list::List;
+use crate::cli::engine::Origin;
+use crate::cli::formats::{Answer, Column, Inputs, ReadOptions, TableRequest};
+use crate::cli::run::{Run, Style};
+use crate::cli::usage::exit_with_short_help;
 
 /// Reading and writing take turns, so more threads than this only cost memory.
 const MAX_THREADS: usize = 64;
@@ -58,13 +59,19 @@ impl InputOptions {
         Ok(Inputs::Files(origins))
     }
 
-    pub fn list(&self, inputs: Inputs, style: Style) -> List {
+    pub fn run<const N: usize>(
+        &self,
+        level: Level,
+        inputs: Inputs,
+        style: Style,
+        answers: [Answer; N],
+    ) -> Run<N> {
         let threads = match inputs {
             // Asking for the number of cores would slow the look-up of one URL by a tenth.
             Inputs::Arguments(_) => None,
             _ => self.threads.or_else(|| thread::available_parallelism().ok()),
         };
-        List {
+        Run {
             inputs,
             read_options: ReadOptions {
                 table: self
@@ -73,9 +80,11 @@ impl InputOptions {
                     .map(|column| TableRequest { column, delimiter: self.delimiter }),
                 encoding: self.encoding,
                 keeps_endings: matches!(style, Style::Records),
-                ..ReadOptions::default()
+                ..ReadOptions::new(level)
             },
-            renderer: Renderer { style, skips_invalid: self.skip_invalid },
+            answers,
+            style,
+            skips_invalid: self.skip_invalid,
             threads: threads.map_or(1, |threads| threads.get().min(MAX_THREADS)),
         }
     }
@@ -92,8 +101,8 @@ pub struct FileArgs {
 }
 
 impl FileArgs {
-    pub fn list(&self, style: Style) -> Result<List> {
-        Ok(self.options.list(self.options.files(&self.files)?, style))
+    pub fn run(&self, level: Level, style: Style) -> Result<Run<0>> {
+        Ok(self.options.run(level, self.options.files(&self.files)?, style, []))
     }
 }
 

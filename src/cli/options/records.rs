@@ -3,12 +3,13 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use crate::cli::terminal::quoted;
 use anyhow::{Result, bail, ensure};
-use pageid::records::{Answer, Inputs, Style};
-use pageid::terminal::quoted;
+use fearless_simd::Level;
 
 use super::InputOptions;
-use crate::cli::list::List;
+use crate::cli::formats::{Answer, Inputs};
+use crate::cli::run::{Run, Style};
 
 const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
 
@@ -39,16 +40,21 @@ impl RecordArgs {
             .filter(|text| self.options.column.is_none() || !Path::new(text).exists())
     }
 
-    /// A run that gives `answer`, under `name` in JSON and in tables.
-    pub fn list(self, name: &'static str, answer: Answer) -> Result<List> {
+    /// A run that gives `answers`. A table gains the last of them, as the column `added_name`.
+    pub fn run<const N: usize>(
+        &self,
+        level: Level,
+        added_name: &str,
+        answers: [Answer; N],
+    ) -> Result<Run<N>> {
         let style = match (self.json, self.with_input) {
-            (true, _) => Style::Json(vec![(name, answer)]),
-            (_, true) => Style::WithInput(answer),
-            _ => Style::Plain(answer),
+            (true, _) => Style::Json,
+            (_, true) => Style::WithInput,
+            _ => Style::Plain,
         };
-        let mut list = self.options.list(self.inputs()?, style);
-        list.read_options.added_column = Some(name);
-        Ok(list)
+        let mut run = self.options.run(level, self.inputs()?, style, answers);
+        run.read_options.added_name = Some(added_name.to_owned());
+        Ok(run)
     }
 
     fn inputs(&self) -> Result<Inputs> {

@@ -1,11 +1,11 @@
 //! The flags that decide which URLs count as one page.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use pageid::terminal::quoted;
-use pageid::{PageRules, Rules};
+use crate::cli::terminal::quoted;
+use crate::{PageRules, Rules};
+use anyhow::{Result, anyhow, ensure};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum RuleSet {
+enum RulesName {
     /// One ID for each page
     Page,
     /// Byte for byte the PHP recipe, for databases that hold its IDs; takes no other rule option
@@ -17,7 +17,7 @@ enum RuleSet {
 pub struct RuleOptions {
     /// Which rules make the canonical form
     #[arg(long, value_enum, default_value = "page")]
-    rules: RuleSet,
+    rules: RulesName,
     /// Keep the case of the path, query and fragment, for sites that tell /aB from /Ab
     #[arg(long)]
     keep_case: bool,
@@ -50,28 +50,26 @@ pub struct RuleOptions {
 impl RuleOptions {
     /// Whether a word such as `about` is a good URL under these rules.
     pub fn take_any_word(&self) -> bool {
-        self.base.is_some() || self.rules == RuleSet::Php
+        self.base.is_some() || self.rules == RulesName::Php
     }
 
     pub fn rules(self) -> Result<Rules> {
-        let mut rules = PageRules::default();
-        rules.keep_case = self.keep_case;
-        rules.keep_fragment = self.keep_fragment;
-        rules.strip_params = self.strip_param;
-        rules.only_params = self.only_param;
-        rules.strip_query = self.strip_query;
-        rules.strip_tracking = self.strip_tracking;
-        rules.strip_www = self.strip_www;
-        rules.strip_trailing_slash = self.strip_trailing_slash;
         // Not left to clap, whose message would show a password.
-        if let Some(base) = self.base {
-            rules.base = Some(
-                base.parse()
-                    .map_err(|error| anyhow!("{error} in {}", quoted(base.as_bytes())))
-                    .context("--base")?,
-            );
-        }
-        if self.rules == RuleSet::Page {
+        let parse_base = |base: String| {
+            base.parse().map_err(|error| anyhow!("--base: {error} in {}", quoted(base.as_bytes())))
+        };
+        let rules = PageRules {
+            keep_case: self.keep_case,
+            keep_fragment: self.keep_fragment,
+            strip_params: self.strip_param,
+            only_params: self.only_param,
+            strip_query: self.strip_query,
+            strip_tracking: self.strip_tracking,
+            strip_www: self.strip_www,
+            strip_trailing_slash: self.strip_trailing_slash,
+            base: self.base.map(parse_base).transpose()?,
+        };
+        if self.rules == RulesName::Page {
             return Ok(Rules::Page(rules));
         }
         ensure!(

@@ -1,0 +1,121 @@
+//! A borrowed string that may be read past its end.
+
+use fearless_simd::Simd;
+
+use super::{ByteSet, WINDOW_LEN, Window, low_bits};
+
+/// A string in a [`Buffer`](super::Buffer). Loads may start at any offset up to its length; what
+/// they hold beyond its end is arbitrary.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    with_slack: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Span<'a> {
+    #[inline(always)]
+    pub(super) fn new(with_slack: &'a [u8], len: usize) -> Self {
+        Self { with_slack, len }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.with_slack[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn get(self, at: usize) -> Option<u8> {
+        (at < self.len).then(|| self.with_slack[at])
+    }
+
+    #[inline(always)]
+    pub fn slice(self, start: usize, end: usize) -> Self {
+        debug_assert!(start <= end && end <= self.len);
+        Self::new(&self.with_slack[start..], end - start)
+    }
+
+    #[inline(always)]
+    pub fn skip(self, len: usize) -> Self {
+        self.slice(len, self.len)
+    }
+
+    /// With `len` more bytes, which must be contents of the buffer too.
+    #[inline(always)]
+    pub fn lengthened(self, len: usize) -> Self {
+        Self::new(self.with_slack, self.len + len)
+    }
+
+    /// The span of `part`, which must be a slice of [`Self::bytes`].
+    #[inline(always)]
+    pub fn narrow(self, part: &[u8]) -> Self {
+        let start = part.as_ptr().addr() - self.with_slack.as_ptr().addr();
+        self.slice(start, start + part.len())
+    }
+
+    #[inline(always)]
+    pub fn load<const N: usize>(self, at: usize) -> &'a [u8; N] {
+        self.with_slack[at..at + N].first_chunk().expect("slack follows every span")
+    }
+
+    #[inline(always)]
+    pub fn window<S: Simd>(self, simd: S, at: usize) -> Window<S> {
+        Window::new(simd, self.load(at))
+    }
+
+    /// The bits of the window at `at` that lie inside the string.
+    #[inline(always)]
+    pub fn inside(self, at: usize) -> u64 {
+        low_bits(self.len - at)
+    }
+
+    /// Whether any byte is one of `needles`.
+    #[inline(always)]
+    pub fn has_any<S: Simd>(self, simd: S, needles: &[u8]) -> bool {
+        let mut found = 0;
+        for at in (0..self.len).step_by(WINDOW_LEN) {
+            found |= self.window(simd, at).any_of(needles) & self.inside(at);
+        }
+        found != 0
+    }
+
+    /// Whether every byte lies from `first` to `last`.
+    #[inline(always)]
+    pub fn is_between<S: Simd>(self, simd: S, first: u8, last: u8) -> bool {
+        if self.len <= WINDOW_LEN {
+            return !self.window(simd, 0).between(first, last) & self.inside(0) == 0;
+        }
+        // Several windows a turn, needed or not: a branch after each would often be mispredicted.
+        const WINDOWS: usize = 4;
+        let (bytes, mut all_between, mut start) = (self.bytes(), !0, 0);
+        while start < bytes.len() {
+            for _ in 0..WINDOWS {
+                let window = bytes[start.min(bytes.len() - WINDOW_LEN)..]
+                    .first_chunk()
+                    .expect("it ends in time");
+                all_between &= Window::new(simd, window).between(first, last);
+                start += WINDOW_LEN;
+            }
+        }
+        all_between == !0
+    }
+
+    /// Whether every byte is in `set`.
+    #[inline(always)]
+    pub fn is_all<S: Simd>(self, simd: S, set: &ByteSet) -> bool {
+        let mut outside = 0;
+        for at in (0..self.len).step_by(WINDOW_LEN) {
+            outside |= !self.window(simd, at).among(set) & self.inside(at);
+        }
+        outside == 0
+    }
+}

@@ -1,0 +1,105 @@
+//! Files and standard input, as the operating system gives them.
+
+use std::fmt;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Bytes, os};
+
+/// The default size of a pipe. An input that has given this much is a bulk one.
+const BULK_LEN: u64 = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Stdin,
+    File(PathBuf),
+}
+
+impl From<&Path> for Origin {
+    fn from(path: &Path) -> Self {
+        if path == Path::new("-") { Self::Stdin } else { Self::File(path.to_owned()) }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Stdin => f.write_str("stdin"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+impl Origin {
+    /// Opens it, adding to `count` whatever is read.
+    pub fn open(&self, count: &ByteCount) -> io::Result<(Bytes, Readiness)> {
+        let file = Arc::new(match self {
+            Self::Stdin => os::unbuffered(io::stdin())?,
+            Self::File(path) => File::open(path)?,
+        });
+        if os::is_stdout(&file.metadata()?) {
+            return Err(io::Error::other("this input is also the output"));
+        }
+        Ok((
+            Box::new(Counted { file: Arc::clone(&file), len: 0, total: count.clone() }),
+            Readiness(Some(file)),
+        ))
+    }
+
+    /// Its size, if it is a regular file.
+    pub fn file_len(&self) -> Option<u64> {
+        let metadata = match self {
+            Self::Stdin => os::unbuffered(io::stdin()).and_then(|file| file.metadata()),
+            Self::File(path) => path.metadata(),
+        };
+        metadata.ok().filter(Metadata::is_file).map(|metadata| metadata.len())
+    }
+
+    /// The extension of its name, in lower case, looking past `.gz`.
+    pub fn extension(&self) -> Option<String> {
+        let Self::File(path) = self else { return None };
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        Some(name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1.to_owned())
+    }
+}
+
+/// The bytes read so far, before any gunzipping, for another thread to watch.
+#[derive(Clone, Default)]
+pub struct ByteCount(Arc<AtomicU64>);
+
+impl ByteCount {
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// Tells whether an input has more to give at once.
+#[derive(Default)]
+pub struct Readiness(Option<Arc<File>>);
+
+impl Readiness {
+    pub fn is_ready(&self) -> bool {
+        self.0.as_deref().is_some_and(os::is_ready)
+    }
+}
+
+struct Counted {
+    file: Arc<File>,
+    len: u64,
+    total: ByteCount,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.file.read(buffer)?;
+        if self.len < BULK_LEN && self.len + len as u64 >= BULK_LEN {
+            os::grow_pipes(&self.file);
+        }
+        self.len += len as u64;
+        self.total.0.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}

@@ -1,0 +1,173 @@
+//! Threads: chunks are read in turn, worked on by all threads, and finished in order.
+//!
+//! Each thread takes one chunk through every stage, so its bytes stay in one core's cache. A chunk
+//! that is ready before its turn waits in a queue, and the thread that completes the run of
+//! chunks before it finishes it.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
+use std::thread;
+
+/// Less input than this is done before threads could start.
+const MIN_THREADED_LEN: usize = 64 * 1024;
+/// Bounds memory, while letting a thread go on when its last chunk has to wait.
+const CHUNKS_PER_THREAD: usize = 2;
+
+pub trait Source<C>: Send + 'static {
+    fn new_chunk(&self) -> C;
+
+    /// Fills `chunk` with what has arrived, and returns its size, or `None` at the end.
+    fn fill(&mut self, chunk: &mut C) -> Option<usize>;
+}
+
+pub trait Sink<C>: Send + 'static {
+    /// Finishes the next chunk. An error ends the run.
+    fn finish(&mut self, chunk: &mut C) -> anyhow::Result<()>;
+}
+
+/// Runs until the source ends or the sink fails, and hands the sink back.
+pub fn run<C, R, S>(
+    threads: usize,
+    mut source: R,
+    work: impl FnMut(&mut C) + Clone + Send + 'static,
+    mut sink: S,
+) -> (S, anyhow::Result<()>)
+where
+    C: Send + 'static,
+    R: Source<C>,
+    S: Sink<C>,
+{
+    // Threads get clones of an unused `work`, not of the scratch memory that this one grows.
+    let (mut chunk, mut work_alone) = (source.new_chunk(), work.clone());
+    let mut total_len = 0;
+    while threads == 1 || total_len < MIN_THREADED_LEN {
+        let Some(len) = source.fill(&mut chunk) else { return (sink, Ok(())) };
+        total_len = len.saturating_add(total_len);
+        work_alone(&mut chunk);
+        if let Err(error) = sink.finish(&mut chunk) {
+            return (sink, Err(error));
+        }
+    }
+
+    drop(work_alone);
+    let mut spare: Vec<Vec<C>> = (0..threads)
+        .map(|_| (0..CHUNKS_PER_THREAD).map(|_| source.new_chunk()).collect())
+        .collect();
+    spare[0][CHUNKS_PER_THREAD - 1] = chunk;
+    let queue =
+        Queue { spare, ready: BTreeMap::new(), next_turn: 0, sink: Some(sink), has_ended: false };
+    let shared = Arc::new(Shared {
+        source: Mutex::new((Some(source), 0)),
+        queue: Mutex::new(queue),
+        freed: Condvar::new(),
+    });
+    let (sender, outcome) = mpsc::channel();
+    // The threads are never joined: when the output closes, one may be waiting for input that
+    // will never come.
+    let spawn = |worker| {
+        let (shared, sender, work) = (Arc::clone(&shared), sender.clone(), work.clone());
+        thread::Builder::new().spawn(move || {
+            if let Some(end) =
+                catch_unwind(AssertUnwindSafe(|| shared.serve(worker, work))).transpose()
+            {
+                sender.send(end).ok();
+            }
+        })
+    };
+    if (0..threads).map_while(|worker| spawn(worker).ok()).count() == 0 {
+        return shared.serve(0, work).expect("a lone thread sees the end");
+    }
+    outcome.recv().expect("one thread sees the end").unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// A thread's number.
+type Worker = usize;
+/// A chunk's place in the input.
+type Turn = u64;
+
+struct Shared<C, R, S> {
+    /// The source until it ends, and the turn of the next chunk that it gives.
+    source: Mutex<(Option<R>, Turn)>,
+    queue: Mutex<Queue<C, S>>,
+    freed: Condvar,
+}
+
+struct Queue<C, S> {
+    /// Each worker's own chunks, whose memory is in its core's cache.
+    spare: Vec<Vec<C>>,
+    /// Worked chunks, and whose they are; `None` marks the end.
+    ready: BTreeMap<Turn, (Worker, Option<C>)>,
+    next_turn: Turn,
+    /// Absent while a thread is finishing chunks.
+    sink: Option<S>,
+    has_ended: bool,
+}
+
+impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
+    /// Returns the run's outcome on the thread that reaches it.
+    fn serve(
+        &self,
+        worker: Worker,
+        mut work: impl FnMut(&mut C),
+    ) -> Option<(S, anyhow::Result<()>)> {
+        loop {
+            let (turn, mut chunk) = self.read(self.take_spare(worker)?)?;
+            chunk.iter_mut().for_each(&mut work);
+            let mut queue = self.queue();
+            queue.ready.insert(turn, (worker, chunk));
+            if let Some(outcome) = self.finish_ready(queue) {
+                self.queue().has_ended = true;
+                self.freed.notify_all();
+                return Some(outcome);
+            }
+        }
+    }
+
+    fn take_spare(&self, worker: Worker) -> Option<C> {
+        let is_starved =
+            |queue: &mut Queue<C, S>| queue.spare[worker].is_empty() && !queue.has_ended;
+        let mut queue = self.freed.wait_while(self.queue(), is_starved).ok()?;
+        queue.spare[worker].pop().filter(|_| !queue.has_ended)
+    }
+
+    fn read(&self, mut chunk: C) -> Option<(Turn, Option<C>)> {
+        let (source, next_turn) = &mut *self.source.lock().ok()?;
+        let filled = source.as_mut()?.fill(&mut chunk);
+        if filled.is_none() {
+            *source = None;
+        }
+        *next_turn += 1;
+        Some((*next_turn - 1, filled.map(|_| chunk)))
+    }
+
+    /// Finishes every chunk whose turn has come, unless another thread is doing so.
+    fn finish_ready<'a>(
+        &'a self,
+        mut queue: MutexGuard<'a, Queue<C, S>>,
+    ) -> Option<(S, anyhow::Result<()>)> {
+        let mut sink = queue.sink.take()?;
+        loop {
+            let turn = queue.next_turn;
+            let Some((owner, next)) = queue.ready.remove(&turn) else {
+                queue.sink = Some(sink);
+                return None;
+            };
+            drop(queue);
+            let Some(mut chunk) = next else { return Some((sink, Ok(()))) };
+            if let Err(error) = sink.finish(&mut chunk) {
+                return Some((sink, Err(error)));
+            }
+            queue = self.queue();
+            queue.next_turn += 1;
+            queue.spare[owner].push(chunk);
+            if queue.spare[owner].len() == 1 {
+                self.freed.notify_all();
+            }
+        }
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue<C, S>> {
+        self.queue.lock().expect("nothing panics under this lock")
+    }
+}

@@ -1,0 +1,101 @@
+//! The one reading of line ends, for every format.
+
+use fearless_simd::{Level, dispatch};
+use memchr::{memchr, memchr_iter, memchr2_iter};
+
+use crate::bytes::{Extent, Offsets, Texts};
+
+/// Which bytes end an input's lines. Its first line decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LineEnds {
+    #[default]
+    Undecided,
+    /// LF and CRLF.
+    Lf,
+    /// Those, and a bare CR too.
+    Cr,
+}
+
+impl LineEnds {
+    /// The line ending whose last byte is the CR or LF at `at`, if there is one. `text` must not
+    /// stop short of what [`Self::settled_len`] asks for.
+    #[inline(always)]
+    pub fn ending_at(&mut self, text: &[u8], at: usize) -> Option<Extent> {
+        let (start, seen) = match text[at] {
+            b'\n' => (at - self.trailing_crs(&text[..at]), Self::Lf),
+            _ if *self == Self::Lf || text.get(at + 1) == Some(&b'\n') => return None,
+            _ => (at, Self::Cr),
+        };
+        if *self == Self::Undecided {
+            *self = seen;
+        }
+        Some(Extent::new(start, at + 1))
+    }
+
+    /// How many bytes at the end of `text` would join an LF that came next.
+    #[inline(always)]
+    fn trailing_crs(self, text: &[u8]) -> usize {
+        text.ends_with(b"\r").into()
+    }
+
+    /// The length of `text`, less a tail whose meaning depends on what comes next.
+    pub fn settled_len(self, text: &[u8], is_whole: bool) -> usize {
+        text.len() - if is_whole { 0 } else { self.trailing_crs(text) }
+    }
+
+    /// The first ending whose last byte is at or after `from`.
+    pub fn first_ending(&mut self, text: &[u8], from: usize, is_whole: bool) -> Option<Extent> {
+        let fresh = text.get(from..self.settled_len(text, is_whole))?;
+        memchr2_iter(b'\n', b'\r', fresh).find_map(|at| self.ending_at(text, from + at))
+    }
+
+    /// The last ending whose last byte is at or after `from`.
+    pub fn last_ending(&mut self, text: &[u8], from: usize, is_whole: bool) -> Option<Extent> {
+        if *self == Self::Undecided {
+            self.first_ending(text, from, is_whole)?;
+        }
+        let fresh = text.get(from..self.settled_len(text, is_whole))?;
+        memchr2_iter(b'\n', b'\r', fresh).rev().find_map(|at| self.ending_at(text, from + at))
+    }
+
+    /// The length of the ending that `rest` starts with, or 0 if it is empty.
+    #[inline(always)]
+    pub fn ending_len(mut self, rest: &[u8]) -> usize {
+        (0..rest.len()).find_map(|at| self.ending_at(rest, at)).map_or(0, |ending| ending.end)
+    }
+
+    /// The number of endings in `text`, quoted ones included.
+    pub fn count(mut self, text: &[u8]) -> usize {
+        match self {
+            Self::Lf => memchr_iter(b'\n', text).count(),
+            _ => memchr2_iter(b'\n', b'\r', text).filter_map(|at| self.ending_at(text, at)).count(),
+        }
+    }
+
+    /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
+    pub fn split(mut self, level: Level, lines: &mut Texts, chunk: Extent) {
+        let (text, extents) = (lines.buffer.span(chunk), &mut lines.extents);
+        let has_cr = memchr(b'\r', text.bytes()).is_some();
+        let (mut offsets, mut start) = (Offsets::default(), chunk.start);
+        let mut line_before = |ending: Extent| {
+            let start = std::mem::replace(&mut start, chunk.start + ending.end);
+            Extent::new(start, chunk.start + ending.start)
+        };
+        for block in (0..text.len()).step_by(Offsets::BLOCK_LEN) {
+            let ends = if has_cr && self != Self::Lf {
+                dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\r\n"))
+            } else {
+                dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\n"))
+            };
+            if has_cr {
+                let endings = ends.iter().filter_map(|&at| self.ending_at(text.bytes(), at));
+                extents.extend(endings.map(&mut line_before));
+            } else {
+                extents.extend(ends.iter().map(|&at| line_before(Extent::new(at, at + 1))));
+            }
+        }
+        if start < chunk.end {
+            extents.push(Extent::new(start, chunk.end));
+        }
+    }
+}

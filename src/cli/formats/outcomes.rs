@@ -1,0 +1,90 @@
+//! What became of each record.
+
+use super::Problem;
+use crate::rules::UrlError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// With a plain tag and a round size, lists of these are quick to fill and to test.
+#[repr(u8, align(4))]
+pub enum Outcome {
+    Good,
+    /// A blank line, a comment or an empty cell: no answer, and no error.
+    Blank,
+    Bad(Problem),
+    /// Left out of the output.
+    Dropped,
+}
+
+/// Which texts that are no URL a format takes for blank, and not for bad.
+#[derive(Clone, Copy, Default)]
+pub enum Blanks {
+    #[default]
+    None,
+    Empty,
+    EmptyOrComment,
+}
+
+/// The outcome of each record. All start as good.
+#[derive(Default)]
+pub struct Outcomes {
+    each: Vec<Outcome>,
+    blanks: Blanks,
+    not_good_count: usize,
+    bad_count: usize,
+}
+
+impl Outcomes {
+    pub(super) fn restart(&mut self, blanks: Blanks, len: usize) {
+        // Most often, they are all still good from the last batch.
+        if !self.are_all_good() {
+            self.each.clear();
+        }
+        self.each.resize(len, Outcome::Good);
+        (self.blanks, self.not_good_count, self.bad_count) = (blanks, 0, 0);
+    }
+
+    /// Offsets a record that is still good as bad, or as blank where the format allows.
+    pub fn reject(&mut self, index: usize, problem: impl Into<Problem>) {
+        let problem = problem.into();
+        if self.each[index] != Outcome::Good {
+            return;
+        }
+        self.not_good_count += 1;
+        self.each[index] = match (problem, self.blanks) {
+            (Problem::Url(UrlError::Empty | UrlError::Comment), Blanks::EmptyOrComment)
+            | (Problem::Url(UrlError::Empty), Blanks::Empty) => Outcome::Blank,
+            _ => {
+                self.bad_count += 1;
+                Outcome::Bad(problem)
+            }
+        };
+    }
+
+    /// For the rules to report bad URLs to.
+    pub fn rejecter(&mut self) -> impl FnMut(usize, UrlError) {
+        |index, error| self.reject(index, error)
+    }
+
+    #[inline(always)]
+    pub fn drop_if(&mut self, index: usize, is_dropped: bool) {
+        self.not_good_count += usize::from(is_dropped);
+        self.each[index] = if is_dropped { Outcome::Dropped } else { self.each[index] };
+    }
+
+    #[inline(always)]
+    pub fn is_good(&self, index: usize) -> bool {
+        matches!(self.each[index], Outcome::Good)
+    }
+
+    pub fn are_all_good(&self) -> bool {
+        self.not_good_count == 0
+    }
+
+    pub fn all(&self) -> &[Outcome] {
+        &self.each
+    }
+
+    pub fn bad_count(&self) -> usize {
+        self.bad_count
+    }
+}

@@ -1,0 +1,40 @@
+//! The quoting of one cell, read and written.
+
+use std::borrow::Cow;
+
+use fearless_simd::Simd;
+
+use crate::bytes::{Buffer, Span};
+
+/// The text of a cell. One that is not properly quoted from end to end is taken as it stands.
+#[inline(always)]
+pub fn unquoted(cell: &[u8]) -> Cow<'_, [u8]> {
+    let [b'"', inside @ .., b'"'] = cell.trim_ascii_end() else { return Cow::Borrowed(cell) };
+    if memchr::memchr(b'"', inside).is_none() {
+        return Cow::Borrowed(inside);
+    }
+    let (mut text, mut bytes) = (Vec::with_capacity(inside.len()), inside.iter());
+    while let Some(&byte) = bytes.next() {
+        if byte == b'"' && bytes.next() != Some(&b'"') {
+            return Cow::Borrowed(cell);
+        }
+        text.push(byte);
+    }
+    Cow::Owned(text)
+}
+
+/// Writes `text` so that it stays one cell, and so that a spreadsheet does not run it.
+#[inline(always)]
+pub fn write_cell<S: Simd>(simd: S, text: Span, delimiter: u8, out: &mut Buffer) {
+    let is_formula = matches!(text.bytes().trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]);
+    let needs_quotes = text.has_any(simd, &[delimiter, b'"', b'\r', b'\n']);
+    if !is_formula && !needs_quotes {
+        return out.push_span(simd, text);
+    }
+    out.push_first([b'"'], needs_quotes.into());
+    out.push_first([b'\''], is_formula.into());
+    for &byte in text.bytes() {
+        out.push_first([byte; 2], if byte == b'"' { 2 } else { 1 });
+    }
+    out.push_first([b'"'], needs_quotes.into());
+}

@@ -1,0 +1,181 @@
+//! Where cells and rows end: the one reading of CSV quoting.
+//!
+//! A quote opens a quoted cell only as the cell's first byte, and elsewhere is text, as in `5" disk`.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use fearless_simd::{Level, dispatch};
+
+use crate::bytes::{Offsets, Span};
+use crate::cli::engine::{Framer, Pending, ReadError};
+use crate::cli::formats::Failure;
+use crate::cli::formats::line_ends::LineEnds;
+
+pub enum Boundary {
+    Cell {
+        end: usize,
+    },
+    /// The end of a row's last cell, and the start of the next row.
+    Row {
+        end: usize,
+        next: usize,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    Outside,
+    Inside {
+        spans_lines: bool,
+    },
+    /// Just after a quote that ends the cell's quoting, unless another follows at once.
+    Closed {
+        at: usize,
+        spans_lines: bool,
+    },
+}
+
+/// Scans a text that starts with a row, picking up where it left off as the text grows.
+pub struct RowScanner {
+    level: Level,
+    /// With none, each row is one cell.
+    delimiter: Option<u8>,
+    pub line_ends: LineEnds,
+    quoting: Quoting,
+    /// The end of the last whole row.
+    pub row_start: usize,
+    scanned: usize,
+}
+
+impl Framer for RowScanner {
+    type Error = Failure;
+
+    fn advance(&mut self, Pending { text, is_whole }: Pending) -> Result<(), Failure> {
+        let bytes = text.bytes();
+        if self.quoting == Quoting::Outside
+            && memchr::memchr(b'"', &bytes[self.scanned..]).is_none()
+        {
+            let ending = self.line_ends.last_ending(bytes, self.scanned, is_whole);
+            self.row_start = ending.map_or(self.row_start, |ending| ending.end);
+            self.scanned = self.line_ends.settled_len(bytes, is_whole);
+        }
+        self.scan(text, is_whole, |_| Continue(())).map(drop)
+    }
+
+    fn whole_len(&self) -> usize {
+        self.row_start
+    }
+
+    fn open_len(&self, rest: &[u8]) -> usize {
+        self.line_ends.settled_len(rest, false)
+    }
+}
+
+impl RowScanner {
+    pub fn new(level: Level, delimiter: Option<u8>, line_ends: LineEnds) -> Self {
+        Self { level, delimiter, line_ends, quoting: Quoting::Outside, row_start: 0, scanned: 0 }
+    }
+
+    fn is_in_quotes(&self) -> bool {
+        matches!(self.quoting, Quoting::Inside { .. })
+    }
+
+    /// Names the likely cause of a row that is too long.
+    pub fn explain(&self, failure: Failure) -> Failure {
+        match failure {
+            Failure::Read(ReadError::TooLong) if self.is_in_quotes() => Failure::TooLongInQuotes,
+            other => other,
+        }
+    }
+
+    /// Reports each new boundary in `text` until `visit` breaks. If `is_whole`, no more will come.
+    #[inline(always)]
+    pub fn scan(
+        &mut self,
+        text: Span,
+        is_whole: bool,
+        mut visit: impl FnMut(Boundary) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>, Failure> {
+        let bytes = text.bytes();
+        let text = text.slice(0, self.line_ends.settled_len(bytes, is_whole));
+        let needles = [b'\n', b'\r', b'"', self.delimiter.unwrap_or(b'\n')];
+        let mut offsets = Offsets::default();
+        for block in (self.scanned..text.len()).step_by(Offsets::BLOCK_LEN) {
+            for &at in
+                dispatch!(self.level, simd => offsets.in_block::<_, 6>(simd, text, block, &needles))
+            {
+                if let Some(boundary) =
+                    self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
+                    && visit(boundary).is_break()
+                {
+                    self.scanned = at + 1;
+                    return Ok(Break(()));
+                }
+            }
+        }
+        self.scanned = self.scanned.max(text.len());
+        if !is_whole || self.row_start == bytes.len() {
+            return Ok(Continue(()));
+        }
+        if self.is_in_quotes() || self.end_quoting(bytes, bytes.len()).is_err() {
+            return Err(Failure::UnclosedQuote);
+        }
+        self.row_start = bytes.len();
+        Ok(visit(Boundary::Row { end: bytes.len(), next: bytes.len() }))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, bytes: &[u8], at: usize) -> Result<Option<Boundary>, Unclosed> {
+        let byte = bytes[at];
+        let is_line_end = matches!(byte, b'\n' | b'\r');
+        match (self.quoting, byte) {
+            (Quoting::Inside { spans_lines }, b'"') => {
+                self.quoting = Quoting::Closed { at, spans_lines }
+            }
+            (Quoting::Inside { spans_lines }, _) => {
+                self.quoting = Quoting::Inside { spans_lines: spans_lines || is_line_end }
+            }
+            (Quoting::Closed { at: closed, spans_lines }, b'"') if closed + 1 == at => {
+                self.quoting = Quoting::Inside { spans_lines }
+            }
+            (_, b'"') => {
+                self.end_quoting(bytes, at + 1)?;
+                if at == self.row_start || self.delimiter == Some(bytes[at - 1]) {
+                    self.quoting = Quoting::Inside { spans_lines: false };
+                }
+            }
+            _ => {
+                self.end_quoting(bytes, at)?;
+                return Ok(if is_line_end {
+                    self.end_row(bytes, at)
+                } else {
+                    Some(Boundary::Cell { end: at })
+                });
+            }
+        }
+        Ok(None)
+    }
+
+    /// Text may follow a closing quote, as in `"Best" shoes`. But if the quotes spanned lines, the
+    /// first was never closed, and the second opens a cell of a later row.
+    #[inline(always)]
+    fn end_quoting(&mut self, bytes: &[u8], cell_end: usize) -> Result<(), Unclosed> {
+        match std::mem::replace(&mut self.quoting, Quoting::Outside) {
+            Quoting::Closed { at, spans_lines: true }
+                if !bytes[at + 1..cell_end].trim_ascii().is_empty() =>
+            {
+                Err(Unclosed)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn end_row(&mut self, bytes: &[u8], at: usize) -> Option<Boundary> {
+        let ending = self.line_ends.ending_at(bytes, at)?;
+        self.row_start = ending.end;
+        Some(Boundary::Row { end: ending.start, next: ending.end })
+    }
+}
+
+struct Unclosed;

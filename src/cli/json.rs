@@ -1,0 +1,27 @@
+//! Writing JSON strings.
+
+use fearless_simd::Simd;
+
+use crate::bytes::{Buffer, ByteSet, Span};
+
+#[inline(always)]
+pub fn write_span<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
+    const UNESCAPED: ByteSet =
+        ByteSet::EMPTY.with(b" !").with_range(b'#', b'[').with_range(b']', b'~');
+    if text.is_all(simd, &UNESCAPED) {
+        out.push(b'"');
+        out.push_span(simd, text);
+        out.push(b'"');
+    } else {
+        write_str(&String::from_utf8_lossy(text.bytes()), out);
+    }
+}
+
+pub fn write_str(text: &str, out: &mut Buffer) {
+    serde_json::to_writer(out, text).expect("a buffer grows");
+}
+
+/// `,"name":`
+pub fn member_start(name: &str) -> String {
+    format!(",{}:", serde_json::Value::from(name))
+}

@@ -1,0 +1,172 @@
+//! A command's run over its records. The command gives its compute step and, if it has state, its
+//! settle and finish steps; threads, formats, JSON and messages are the same for all.
+
+mod render;
+mod report;
+
+use anyhow::Result;
+
+use super::Status;
+use super::engine::output::Output;
+use super::engine::progress::Progress;
+use super::engine::stream::{self, Sink, Source};
+use super::formats::{Answer, Inputs, ReadOptions, Reader, Records, Shown};
+use crate::bytes::Buffer;
+pub use render::Style;
+pub use report::Report;
+
+/// A chunk on its way through a command that gives `N` columns of answers.
+pub struct Batch<const N: usize, F = ()> {
+    pub records: Records,
+    pub answers: [Answer; N],
+    /// What the compute step leaves for the settle step.
+    pub findings: F,
+    output: Buffer,
+}
+
+/// What a command remembers from batch to batch.
+pub trait State<const N: usize>: Send + Sized + 'static {
+    type Findings: Default + Send + 'static;
+    /// Whether settling can change a batch's output. If not, that is rendered in parallel.
+    const CHANGES_OUTPUT: bool = true;
+
+    /// Sees the batches one at a time, in input order.
+    fn settle(&mut self, batch: &mut Batch<N, Self::Findings>) -> Result<()>;
+
+    /// The last step, after all input was read. It may print.
+    fn finish(self, report: &Report, _output: &mut Output) -> Result<Status> {
+        Ok(report.conclude())
+    }
+}
+
+struct Stateless;
+
+impl<const N: usize> State<N> for Stateless {
+    type Findings = ();
+    const CHANGES_OUTPUT: bool = false;
+
+    fn settle(&mut self, _: &mut Batch<N>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Checked settings for one run.
+pub struct Run<const N: usize> {
+    pub inputs: Inputs,
+    pub read_options: ReadOptions,
+    /// Empty columns, which each batch copies.
+    pub answers: [Answer; N],
+    pub style: Style,
+    /// Whether blank and bad records are left out, and are no error.
+    pub skips_invalid: bool,
+    pub threads: usize,
+}
+
+impl<const N: usize> Run<N> {
+    /// Runs a command whose answers depend on nothing but their own records.
+    pub fn answer(
+        self,
+        compute: impl FnMut(&mut Batch<N>) + Clone + Send + 'static,
+    ) -> Result<Status> {
+        self.with_state(compute, Stateless)
+    }
+
+    pub fn with_state<S: State<N>>(
+        self,
+        compute: impl FnMut(&mut Batch<N, S::Findings>) + Clone + Send + 'static,
+        state: S,
+    ) -> Result<Status> {
+        let (state, report) = self.settle_all(compute, state)?;
+        state.finish(&report, &mut Output::open()?)
+    }
+
+    /// All but the finish step.
+    pub fn settle_all<S: State<N>>(
+        self,
+        mut compute: impl FnMut(&mut Batch<N, S::Findings>) + Clone + Send + 'static,
+        state: S,
+    ) -> Result<(S, Report)> {
+        let Self { inputs, read_options, answers, style, skips_invalid, threads } = self;
+        let origins =
+            if let Inputs::Files(origins) = &inputs { origins.clone() } else { Vec::new() };
+        let reader = Reader::new(inputs, read_options);
+        let _progress = Progress::start(&origins, reader.byte_count());
+
+        let sink = InOrder {
+            state,
+            report: Report::new(skips_invalid),
+            style,
+            skips_invalid,
+            output: Output::open()?,
+            is_input_at_hand: !origins.is_empty()
+                && origins.iter().all(|origin| origin.file_len().is_some()),
+        };
+        let work = move |batch: &mut Batch<N, S::Findings>| {
+            batch.records.split();
+            compute(batch);
+            batch.records.check_encoding(style == Style::Json);
+            if !S::CHANGES_OUTPUT {
+                batch.render(style, skips_invalid);
+            }
+        };
+        let (InOrder { state, report, mut output, .. }, outcome) =
+            stream::run(threads, Batches { reader, answers }, work, sink);
+        let flushed = output.write(&[], false);
+        outcome.and(flushed).map(|()| (state, report))
+    }
+}
+
+impl<const N: usize, F> Batch<N, F> {
+    fn render(&mut self, style: Style, skips_invalid: bool) {
+        let Self { records, answers, output, .. } = self;
+        output.clear();
+        style.render(
+            Shown { records, range: 0..records.texts.len(), skips_invalid },
+            answers,
+            output,
+        );
+    }
+}
+
+struct Batches<const N: usize> {
+    reader: Reader,
+    answers: [Answer; N],
+}
+
+impl<const N: usize, F: Default> Source<Batch<N, F>> for Batches<N> {
+    fn new_chunk(&self) -> Batch<N, F> {
+        let (records, answers) = (self.reader.new_records(), self.answers.clone());
+        Batch { records, answers, findings: F::default(), output: Buffer::default() }
+    }
+
+    fn fill(&mut self, batch: &mut Batch<N, F>) -> Option<usize> {
+        self.reader.fill(&mut batch.records)
+    }
+}
+
+/// The steps that each batch takes in its turn.
+struct InOrder<S> {
+    state: S,
+    report: Report,
+    style: Style,
+    skips_invalid: bool,
+    output: Output,
+    /// Whether every input is a regular file, so that no answer is waited for.
+    is_input_at_hand: bool,
+}
+
+impl<const N: usize, S: State<N>> Sink<Batch<N, S::Findings>> for InOrder<S> {
+    fn finish(&mut self, batch: &mut Batch<N, S::Findings>) -> Result<()> {
+        self.state.settle(batch)?;
+        if S::CHANGES_OUTPUT {
+            batch.render(self.style, self.skips_invalid);
+        }
+        // Held-back output ends in mid-line. A message must not land there, nor a short code be left
+        // half printed while the next commit runs.
+        let may_hold_back = self.is_input_at_hand
+            && !S::CHANGES_OUTPUT
+            && self.report.message_count(&batch.records) == 0;
+        self.output.write(&batch.output, may_hold_back)?;
+        self.report.add(&mut batch.records)
+    }
+}

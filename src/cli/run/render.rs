@@ -1,0 +1,88 @@
+//! The styles of output.
+
+use fearless_simd::{Simd, dispatch};
+
+use crate::bytes::{Buffer, Span};
+use crate::cli::formats::{Answer, Outcome, Shown};
+use crate::cli::json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// The last column of answers, wherever the input's format puts it.
+    Plain,
+    /// The last column of answers, a tab and the input.
+    WithInput,
+    /// An object on each line, with the input and every column of answers.
+    Json,
+    /// The records themselves.
+    Records,
+    Nothing,
+}
+
+impl Style {
+    /// Appends the output for `shown`.
+    pub fn render(self, shown: Shown, answers: &mut [Answer], out: &mut Buffer) {
+        let (records, level) = (shown.records, shown.records.level());
+        if self != Self::Nothing && shown.range.start == 0 {
+            out.extend(&records.passage);
+        }
+        match (self, answers) {
+            (Self::Plain, [.., answer]) => records.input.format.write_answers(shown, answer, out),
+            (Self::WithInput, [.., answer]) => {
+                let answers = answer.spelled(level);
+                dispatch!(level, simd => for (index, outcome) in shown.iter() {
+                    outcome.write_answer(simd, answers, index, out);
+                    out.push(b'\t');
+                    out.push_span(simd, records.whole(index));
+                    out.push(b'\n');
+                });
+            }
+            (Self::Json, answers) => {
+                let starts: Vec<_> =
+                    answers.iter().map(|answer| json::member_start(answer.name)).collect();
+                let columns: Vec<_> =
+                    answers.iter_mut().map(|answer| answer.spelled(level)).collect();
+                dispatch!(level, simd => for (index, outcome) in shown.iter() {
+                    let members = starts.iter().zip(&columns);
+                    let members = members.map(|(start, texts)| (start.as_bytes(), texts.span(index)));
+                    write_object(simd, records.texts.span(index), outcome, members, out);
+                });
+            }
+            (Self::Records, _) => dispatch!(level, simd => for (index, _) in shown.iter() {
+                let (whole, ending) = (records.whole(index), records.ending(index));
+                out.push_span(simd, whole.lengthened(ending.len()));
+                // The next input's first line must not run on from this one's last.
+                if ending.is_empty() && !records.is_table() {
+                    out.push(b'\n');
+                }
+            }),
+            _ => {}
+        }
+    }
+}
+
+#[inline(always)]
+fn write_object<'a, S: Simd>(
+    simd: S,
+    input: Span,
+    outcome: Outcome,
+    members: impl Iterator<Item = (&'a [u8], Span<'a>)>,
+    out: &mut Buffer,
+) {
+    out.extend(b"{\"input\":");
+    json::write_span(simd, input, out);
+    match outcome {
+        Outcome::Good => {
+            for (start, value) in members {
+                out.extend(start);
+                json::write_span(simd, value, out);
+            }
+        }
+        Outcome::Bad(problem) => {
+            out.extend(b",\"error\":");
+            json::write_str(&format!("{problem}{}", problem.hint(input.bytes())), out);
+        }
+        Outcome::Blank | Outcome::Dropped => {}
+    }
+    out.extend(b"}\n");
+}

@@ -1,0 +1,45 @@
+//! The route for a URL whose host needs nothing but lower-casing, whatever follows it.
+//!
+//! After the scheme, the host runs to the first byte that no host has. It is plain if every joint
+//! (a dot or dash) follows a letter or digit, and its last label starts with a letter:
+//!
+//! ```text
+//! text      my-shop.Example.com:81/a?b    a..com/    10.0.0.1/
+//! not host  ...................x..x.x.    ......x    ........x
+//! joints    ..x....x.......x..........    .xx....    ..x.x.x..
+//! verdict   host, port 81 and a tail      loose      may be IPv4
+//! ```
+
+use fearless_simd::Simd;
+
+use super::masks::{Masks, scheme_len};
+use crate::bytes::{Span, low_bits};
+use crate::rules::page::head::{authority_len, ends_authority};
+use crate::rules::page::split::kept_port;
+use crate::rules::page::writer::Address;
+
+#[inline(always)]
+pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Address<'_>> {
+    let head = url.load(0);
+    let start = if head.starts_with(b"//") { 2 } else { scheme_len(head) };
+    let rest = url.skip(start.min(url.len()));
+    let masks = Masks::of(rest.window(simd, 0));
+    let host_len = masks
+        .try_host_len(rest.load(0), rest.len())
+        .filter(|&len| masks.loose_joints() & low_bits(len) == 0)?;
+    let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
+    match tail.get(0) {
+        Some(b':') => try_split_port(host, tail.skip(1)),
+        next => next.is_none_or(ends_authority).then_some(Address { host, port: None, tail }),
+    }
+}
+
+#[inline(always)]
+fn try_split_port<'a>(host: Span<'a>, rest: Span<'a>) -> Option<Address<'a>> {
+    let len = authority_len(rest.bytes());
+    if !(1..="65535".len()).contains(&len) {
+        return None;
+    }
+    let port = kept_port(&rest.bytes()[..len], false).ok()?;
+    Some(Address { host, port, tail: rest.skip(len) })
+}

@@ -1,0 +1,67 @@
+//! Which query keys stay, under the options that name keys.
+
+use crate::bytes::Buffer;
+use crate::rules::PageRules;
+use crate::rules::spelling::Spellings;
+
+/// Frozen: stored IDs depend on it. `ref` is absent because it selects content on real sites.
+const TRACKING_KEYS: &str = "utm_* mtm_* fbclid gclid gclsrc gbraid wbraid dclid msclkid yclid \
+    ysclid twclid srsltid _gl mc_cid mc_eid _hsenc __hsfp __hssc __hstc hsctatracking _openstat \
+    oly_anon_id oly_enc_id vero_id vero_conv wickedid rb_clickid s_cid ml_subscriber \
+    ml_subscriber_hash";
+
+#[derive(Clone)]
+pub struct KeyFilter {
+    stripped: KeySet,
+    only: Option<KeySet>,
+}
+
+impl KeyFilter {
+    /// `None` if every key stays.
+    pub fn new(rules: &PageRules) -> Option<Self> {
+        let tracking = TRACKING_KEYS.split(' ').filter(|_| rules.strip_tracking);
+        let stripped: Vec<_> =
+            rules.strip_params.iter().map(String::as_str).chain(tracking).collect();
+        let only = (!rules.only_params.is_empty()).then(|| KeySet::new(&rules.only_params));
+        (!stripped.is_empty() || only.is_some())
+            .then(|| Self { stripped: KeySet::new(&stripped), only })
+    }
+
+    /// Whether a `key=value` pair, as the canonical form spells it, stays.
+    #[inline(always)]
+    pub fn keeps(&self, pair: &[u8]) -> bool {
+        !self.stripped.matches(pair) && self.only.as_ref().is_none_or(|only| only.matches(pair))
+    }
+}
+
+/// Names are spelled as keys are, once, so that no key has to be decoded.
+#[derive(Clone)]
+struct KeySet {
+    /// What a matching pair starts with, under its first byte: a name and `=`, or a name's stem.
+    starts: Vec<Vec<Vec<u8>>>,
+}
+
+impl KeySet {
+    fn new(names: &[impl AsRef<str>]) -> Self {
+        let mut starts = vec![Vec::new(); 256];
+        for name in names.iter().map(AsRef::as_ref) {
+            let (stem, ending) = name.strip_suffix('*').map_or((name, "="), |stem| (stem, ""));
+            let mut start = Buffer::default();
+            Spellings::of(false).query.write_decoded(stem.as_bytes(), &mut start);
+            start.extend(ending.as_bytes());
+            match start.first() {
+                Some(&initial) => starts[usize::from(initial)].push(start.to_vec()),
+                None => starts.iter_mut().for_each(|starts| starts.push(Vec::new())),
+            }
+        }
+        Self { starts }
+    }
+
+    #[inline(always)]
+    fn matches(&self, pair: &[u8]) -> bool {
+        let candidates = &self.starts[usize::from(pair[0].to_ascii_lowercase())];
+        candidates.iter().any(|start| {
+            pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! Step 7 of the page rules: respell the query, cut it into pairs, filter them, and sort them.
+
+mod filter;
+mod order;
+mod pairs;
+
+use fearless_simd::Simd;
+
+use crate::bytes::{Buffer, Span, WINDOW_LEN};
+use crate::rules::PageRules;
+use crate::rules::spelling::{Spelling, Spellings};
+use filter::KeyFilter;
+use order::PairOrder;
+use pairs::{PairCutter, Pairs};
+
+#[derive(Clone)]
+pub struct QueryWriter {
+    spelling: &'static Spelling,
+    filter: Option<KeyFilter>,
+    respelled: Buffer,
+    mended: Buffer,
+    cutter: PairCutter,
+    order: PairOrder,
+}
+
+impl QueryWriter {
+    pub fn new(rules: &PageRules) -> Self {
+        Self {
+            spelling: &Spellings::of(rules.keep_case).query,
+            filter: KeyFilter::new(rules),
+            respelled: Buffer::default(),
+            mended: Buffer::default(),
+            cutter: PairCutter::default(),
+            order: PairOrder::default(),
+        }
+    }
+
+    /// Writes the query that starts at `at` in `tail`, and returns where it ends.
+    #[inline(always)]
+    pub fn write<S: Simd>(&mut self, simd: S, tail: Span, at: usize, out: &mut Buffer) -> usize {
+        self.respelled.clear();
+        let end = self.spelling.write(simd, tail, at, &mut self.respelled);
+        self.sort_respelled(simd, out);
+        end
+    }
+
+    /// Out of line: as part of one huge function, it compiles to much slower code.
+    #[inline(never)]
+    fn sort_respelled<S: Simd>(&mut self, simd: S, out: &mut Buffer) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut pairs = self.cutter.cut(simd, self.respelled.span_from(0));
+                if !pairs.are_finished {
+                    pairs = self.cutter.cut(simd, mend(&self.respelled, &mut self.mended));
+                }
+                match &self.filter {
+                    _ if pairs.query.is_empty() => {}
+                    None if pairs.count() == 1 => write_pairs(pairs, [0].into_iter(), None, out),
+                    filter => write_pairs(pairs, self.order.sorted(pairs), filter.as_ref(), out),
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn write_pairs(
+    pairs: Pairs,
+    order: impl Iterator<Item = usize>,
+    filter: Option<&KeyFilter>,
+    out: &mut Buffer,
+) {
+    let start = out.len();
+    // Room for it all at once spares a check for each pair.
+    let room = out.push_slots::<1>(1 + pairs.query.len() + WINDOW_LEN).as_flattened_mut();
+    let mut len = 0;
+    for index in order {
+        let pair = pairs.get(index);
+        if filter.is_some_and(|filter| !filter.keeps(pair.bytes())) {
+            continue;
+        }
+        let slot = &mut room[len..len + 1 + WINDOW_LEN];
+        slot[0] = b'&';
+        slot[1..].copy_from_slice(pair.load::<WINDOW_LEN>(0));
+        if pair.len() > WINDOW_LEN {
+            room[len + 1..][..pair.len()].copy_from_slice(pair.bytes());
+        }
+        len += 1 + pair.len();
+    }
+    room[0] = b'?';
+    out.truncate(start + len);
+}
+
+/// Rewrites a respelled query as finished pairs: no empty pieces, hex digits of keys in lower case,
+/// one `=` in each pair and any others escaped.
+#[inline(never)]
+fn mend<'a>(query: &[u8], out: &'a mut Buffer) -> Span<'a> {
+    out.clear();
+    for piece in query.split(|&byte| byte == b'&').filter(|piece| !piece.is_empty()) {
+        let mut parts = piece.split(|&byte| byte == b'=');
+        let key = out.extend(parts.next().unwrap_or_default());
+        for at in key.start..key.end {
+            if out[at] == b'%' {
+                out[at..at + 3].make_ascii_lowercase();
+            }
+        }
+        out.push(b'=');
+        out.extend(parts.next().unwrap_or_default());
+        for part in parts {
+            out.extend(b"%3D");
+            out.extend(part);
+        }
+        out.push(b'&');
+    }
+    out.truncate(out.len().saturating_sub(1));
+    out.span_from(0)
+}

@@ -1,0 +1,46 @@
+//! Step 1 of the page rules: what surrounds a URL goes, and what is left must be clean text.
+
+use fearless_simd::Simd;
+
+use crate::bytes::Span;
+use crate::rules::UrlError;
+
+#[inline(always)]
+pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
+    if text.get(0).is_some_and(|first| !matches!(first, b'"' | b'<' | b'#'))
+        && text.is_between(simd, b'!', b'~')
+    {
+        return Ok(text);
+    }
+    Ok(text.narrow(trim_bytes(text.bytes())?.as_bytes()))
+}
+
+#[inline(never)]
+pub fn trim_bytes(bytes: &[u8]) -> Result<&str, UrlError> {
+    let Ok(text) = str::from_utf8(bytes) else {
+        let is_comment = trim_space(&String::from_utf8_lossy(bytes)).starts_with('#');
+        return Err(if is_comment { UrlError::Comment } else { UrlError::NotUtf8 });
+    };
+    let text = trim_space(text);
+    let text =
+        enclosed(text, '"', '"').or_else(|| enclosed(text, '<', '>')).map_or(text, trim_space);
+    match text.as_bytes() {
+        [] => Err(UrlError::Empty),
+        [b'#', ..] => Err(UrlError::Comment),
+        // A fold has no early exit, which lets it be vectorized.
+        bytes if !bytes.iter().fold(false, |found, byte| found | byte.is_ascii_control()) => {
+            Ok(text)
+        }
+        bytes if bytes.contains(&0) => Err(UrlError::Nul),
+        bytes if bytes.contains(&b'\t') => Err(UrlError::Tab),
+        _ => Err(UrlError::Control),
+    }
+}
+
+fn trim_space(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+}
+
+fn enclosed(text: &str, open: char, close: char) -> Option<&str> {
+    text.strip_prefix(open)?.strip_suffix(close).filter(|inside| !inside.contains([open, close]))
+}
