@@ -197,8 +197,13 @@ impl Buffer {
 #[cold]
 #[inline(never)]
 fn grown(mut storage: Vec<u8>, len: usize) -> Vec<u8> {
-    // Not doubled: `Vec` doubles its capacity, but bytes cost memory once they are zeroed.
-    storage.resize(len + len.min(PAGE_LEN), 0);
+    // Not doubled: bytes cost memory once they are zeroed, and a cap on address space counts all.
+    let len = len + len.min(PAGE_LEN);
+    if len > storage.capacity() {
+        // A panic, unlike the abort of a failed allocation, can become a message.
+        storage.try_reserve_exact(len + len / 8 - storage.len()).expect("out of memory");
+    }
+    storage.resize(len, 0);
     storage
 }
 

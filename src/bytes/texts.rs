@@ -1,5 +1,6 @@
 //! Lists of byte strings.
 
+use std::borrow::Cow;
 use std::ops::Index;
 
 use super::{Buffer, Extent, Span};
@@ -34,6 +35,15 @@ impl Texts {
         let result = write(&mut self.buffer);
         self.extents[index] = Extent::new(start, self.buffer.len());
         result
+    }
+
+    /// Replaces the string at `index` with a part of it, which costs no copy, or with a new one.
+    #[inline(always)]
+    pub fn replace(&mut self, index: usize, new: impl FnOnce(&[u8]) -> Cow<[u8]>) {
+        self.extents[index] = match new(&self[index]) {
+            Cow::Borrowed(part) => self.buffer.extent_of(part),
+            Cow::Owned(text) => self.buffer.extend(&text),
+        };
     }
 
     pub fn push(&mut self, text: &[u8]) {

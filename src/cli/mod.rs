@@ -36,6 +36,11 @@ impl Status {
 
 /// Runs the `pageid` command on the process's arguments. It is no part of the library's API.
 pub fn main() -> ExitCode {
+    // With no unwinding in a release build, a panic would otherwise abort.
+    std::panic::set_hook(Box::new(|panic| {
+        warn(panic.to_string().replace('\n', " "));
+        std::process::exit(Status::Failure as i32);
+    }));
     let status = usage::parse().run(Level::new()).unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
         if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {

@@ -19,8 +19,7 @@ pub fn escaped(text: &[u8]) -> String {
     let mut shown = String::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         for c in chunk.valid().chars() {
-            let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || reorders_text {
+            if c.is_control() || is_invisible(c) || ('\u{2066}'..='\u{2069}').contains(&c) {
                 shown.extend(c.escape_default());
             } else {
                 shown.push(c);
@@ -29,6 +28,11 @@ pub fn escaped(text: &[u8]) -> String {
         write!(shown, "{}", chunk.invalid().escape_ascii()).expect("a string grows");
     }
     shown
+}
+
+/// The marks that editors and chat programs leave around a pasted URL.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}')
 }
 
 /// Lines of output, escaped but for their tabs and line ends.

@@ -13,7 +13,9 @@ use crate::bytes::{Extent, Texts};
 pub use error::UrlError;
 pub use options::{PageRules, Rules};
 use page::Page;
-pub use page::{Base, link_text, missing_scheme, trim_bytes};
+pub use page::{
+    Base, MAX_LINK_LEN, has_scheme_twice, link_text, missing_scheme, trim_bytes, trim_space,
+};
 pub use parts::{Parts, cut_at};
 use php::Php;
 
@@ -69,6 +71,13 @@ impl Canonicalizer {
 }
 
 impl Rules {
+    pub(crate) fn base(&self) -> Option<&Base> {
+        match self {
+            Self::Page(rules) => rules.base.as_ref(),
+            Self::Php => None,
+        }
+    }
+
     /// The parts of `form`, the canonical form of a URL whose own are `given`.
     pub(crate) fn parts_of_form<'a>(&self, form: &'a [u8], given: &Parts) -> Parts<'a> {
         match self {

@@ -1,13 +1,17 @@
 //! Cutting input into records, and printing them.
 
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
 
 use fearless_simd::Level;
+use memchr::memmem;
+use serde_json::{Map, Value};
 
 use crate::bytes::{Buffer, runnable_levels};
-use crate::cli::formats::{Answer, Column, Inputs, ReadOptions, Reader, Shown, TableRequest};
+use crate::cli::formats::{
+    Answer, Column, Content, FormatName, Inputs, ReadOptions, Reader, Shown,
+};
 use crate::cli::run::Style;
+use crate::rules::{Rules, has_scheme_twice, trim_bytes};
 
 /// Gives out its bytes in reads of the given sizes, over and over.
 struct Trickle {
@@ -32,36 +36,51 @@ pub struct Transcript {
     pub problems: Vec<(usize, String)>,
     pub output: Vec<u8>,
     pub line_count: usize,
+    pub erased_count: usize,
+    pub is_table: bool,
     pub failure: Option<String>,
+}
+
+/// A format to read in, and a column to read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reading {
+    Detected,
+    From(FormatName),
+    Column(&'static str),
 }
 
 /// The transcript, which must be the same on every back end.
 pub(crate) fn transcribe(
     bytes: &[u8],
     read_sizes: &[usize],
-    column: Option<Column>,
+    reading: Reading,
     style: Style,
 ) -> Transcript {
     let at_level = |level: Level| {
-        let options = ReadOptions {
-            table: column.clone().map(|column| TableRequest { column, delimiter: None }),
+        let mut options = ReadOptions {
             added_name: (style == Style::Plain).then(|| "copy".to_owned()),
             keeps_endings: style == Style::Records,
-            ..ReadOptions::new(level)
+            prints_rows: matches!(style, Style::Plain | Style::Records),
+            ..ReadOptions::new(level, Content::Pages { site: None, rules: Rules::default() })
         };
+        match reading {
+            Reading::Detected => {}
+            Reading::From(format) => options.from = Some(format),
+            Reading::Column(name) => {
+                options.columns =
+                    vec![name.parse().map_or(Column::Named(name.into()), Column::Numbered)];
+            }
+        }
         let trickle = Trickle {
             bytes: io::Cursor::new(bytes.to_vec()),
             sizes: Vec::from(read_sizes).into_iter().cycle(),
         };
         read_all(Reader::new(Inputs::Stream(Box::new(trickle)), options), style)
     };
-    let transcripts = runnable_levels().into_iter().map(at_level);
-    transcripts
-        .reduce(|first, other| {
-            assert_eq!(first, other);
-            first
-        })
-        .unwrap()
+    let mut transcripts = runnable_levels().into_iter().map(at_level);
+    let first = transcripts.next().unwrap();
+    transcripts.for_each(|other| assert_eq!(first, other));
+    first
 }
 
 fn read_all(mut reader: Reader, style: Style) -> Transcript {
@@ -72,12 +91,14 @@ fn read_all(mut reader: Reader, style: Style) -> Transcript {
         let range = 0..records.texts.len();
         let good = range.clone().filter(|&index| records.outcomes.is_good(index));
         all.good.extend(good.map(|index| all.texts.len() + index));
-        let problems = records.problems();
+        let problems = records.bad().map(|bad| records.problem(bad));
         all.problems.extend(
             problems.map(|(line, problem, _)| (all.line_count + line + 1, problem.to_string())),
         );
         all.texts.extend(records.texts.iter().map(<[u8]>::to_vec));
         all.line_count += records.line_count;
+        all.erased_count += records.outcomes.erased_count;
+        all.is_table = records.input.is_table;
         let answer = Answer { texts: records.texts.clone(), ..Answer::texts("copy") };
         style.render(
             Shown { records: &records, range, skips_invalid: false },
@@ -90,14 +111,14 @@ fn read_all(mut reader: Reader, style: Style) -> Transcript {
 }
 
 /// The transcript of one whole read, which reads of `read_sizes` must give too.
-fn transcribe_alike(
+pub(crate) fn transcribe_alike(
     bytes: &[u8],
     read_sizes: &[usize],
-    column: Option<Column>,
+    reading: Reading,
     style: Style,
 ) -> Transcript {
-    let whole = transcribe(bytes, &[usize::MAX], column.clone(), style);
-    let split = transcribe(bytes, read_sizes, column, style);
+    let whole = transcribe(bytes, &[usize::MAX], reading, style);
+    let split = transcribe(bytes, read_sizes, reading, style);
     // The read that meets damaged gzip gives nothing, so the run may end sooner or later.
     if whole.failure.as_ref().is_some_and(|failure| failure.contains("damaged")) {
         assert!(split.failure.is_some());
@@ -117,7 +138,7 @@ fn is_plain_text(bytes: &[u8]) -> bool {
 pub fn check_lines(bytes: &[u8], read_sizes: &[usize]) {
     let lines = lines_of(bytes);
     for style in [Style::Plain, Style::WithInput, Style::Json, Style::Records] {
-        let read = transcribe_alike(bytes, read_sizes, None, style);
+        let read = transcribe_alike(bytes, read_sizes, Reading::From(FormatName::Lines), style);
         if read.failure.is_some() || !is_plain_text(bytes) {
             continue;
         }
@@ -138,38 +159,121 @@ pub fn check_lines(bytes: &[u8], read_sizes: &[usize]) {
     }
 }
 
-/// However reads split the input, the same rows come out, with no byte lost. Read again, the output
-/// has the same cells, and each answer under its header.
+/// However reads split the input, the same rows come out, and only a repeated heading is left out.
+/// Read again, the output has the same cells, and each answer under its header.
 pub fn check_table(bytes: &[u8], read_sizes: &[usize]) {
-    let named = |name: &str| Some(Column::Named(name.into()));
-    let numbered = |number| NonZeroUsize::new(number).map(Column::Numbered);
-    for column in [named("url"), numbered(1), numbered(2)] {
-        let rows = transcribe_alike(bytes, read_sizes, column.clone(), Style::Records);
-        let answered = transcribe_alike(bytes, read_sizes, column, Style::Plain);
-        if rows.failure.is_none() && is_plain_text(bytes) {
+    for column in ["url", "1", "2"].map(Reading::Column) {
+        let rows = transcribe_alike(bytes, read_sizes, column, Style::Records);
+        transcribe_alike(bytes, read_sizes, column, Style::Plain);
+        if rows.failure.is_none() && rows.is_table && rows.erased_count == 0 && is_plain_text(bytes)
+        {
             assert_eq!(rows.output, bytes);
-            let mut output = answered.output.iter();
-            assert!(bytes.iter().all(|byte| output.any(|ours| ours == byte)));
         }
     }
 
-    // Under this header, no row can change the delimiter or the width.
-    let table = [b"n,url,note\n", bytes].concat();
-    let read = transcribe(&table, read_sizes, named("url"), Style::Plain);
+    // Below these rows, no other can become the header.
+    let table = [b"n,url,note\n1,a.com,\n2,b.com,\n", bytes].concat();
+    let read = transcribe(&table, read_sizes, Reading::Column("url"), Style::Plain);
     let [cells, answers] = ["url", "copy"]
-        .map(|name| transcribe(&read.output, read_sizes, named(name), Style::Nothing));
-    assert_eq!(cells.texts, read.texts);
-    for index in read.good {
-        let (answer, text) = (&answers.texts[index], &read.texts[index]);
-        assert!(answer == text || answer.strip_prefix(b"'") == Some(text), "row {index}");
+        .map(|name| transcribe(&read.output, read_sizes, Reading::Column(name), Style::Nothing));
+    if read.erased_count + cells.erased_count == 0 && !bytes.contains(&b'#') {
+        assert_eq!(cells.texts, read.texts);
+        for index in read.good {
+            let (answer, text) = (&answers.texts[index], &read.texts[index]);
+            assert!(answer == text || answer.strip_prefix(b"'") == Some(text), "row {index}");
+        }
+    }
+}
+
+/// A list's texts are its lines, and a line with a space in its path is never good.
+pub fn check_list(bytes: &[u8], read_sizes: &[usize]) {
+    transcribe_alike(bytes, read_sizes, Reading::Detected, Style::Records);
+    let list = [b"a.com\n", bytes].concat();
+    let read = transcribe_alike(&list, read_sizes, Reading::Detected, Style::Plain);
+    assert_eq!(read.texts, lines_of(&list));
+    for line in read.good.iter().map(|&index| &read.texts[index]) {
+        let (Ok(url), Ok(form)) = (trim_bytes(line), crate::canonical(line)) else { continue };
+        let is_enclosed = line.contains(&b'"') || line.contains(&b'<');
+        assert!(is_enclosed || url.contains(['%', '+']) || !form.contains("%20"), "{url}");
+        assert!(
+            !url.contains("&#38;")
+                && !url.ends_with('\u{200b}')
+                && !has_scheme_twice(url.as_bytes()),
+            "{url}"
+        );
+    }
+}
+
+/// Each line gets one text. It is a URL in the line, unless entities or escapes were undone.
+fn check_picked(bytes: &[u8], read_sizes: &[usize], format: FormatName) -> Vec<Vec<u8>> {
+    let read = transcribe_alike(bytes, read_sizes, Reading::From(format), Style::WithInput);
+    if read.failure.is_none() && is_plain_text(bytes) {
+        let lines = lines_of(bytes);
+        assert_eq!(read.texts.len(), lines.len());
+        for (text, line) in read.texts.iter().zip(lines) {
+            assert!(
+                line.contains(&b'&')
+                    || line.contains(&b'\\')
+                    || memmem::find(&line, text).is_some()
+            );
+        }
+    }
+    read.good.iter().map(|&index| read.texts[index].clone()).collect()
+}
+
+pub fn check_text(bytes: &[u8], read_sizes: &[usize]) {
+    for url in check_picked(bytes, read_sizes, FormatName::Text) {
+        assert!(url.to_ascii_lowercase().starts_with(b"http"), "{}", url.escape_ascii());
+        assert!(!str::from_utf8(&url).is_ok_and(|url| url.contains(char::is_whitespace)));
+    }
+}
+
+pub fn check_log(bytes: &[u8], read_sizes: &[usize]) {
+    let entry = [b"::1 - - [03/Nov/2026:08:15:00 +0000] \"GET ", bytes].concat();
+    for log in [bytes, &entry] {
+        for url in check_picked(log, read_sizes, FormatName::Log) {
+            assert!(url.to_ascii_lowercase().starts_with(b"http"), "with no site, a path is bad");
+        }
+    }
+}
+
+/// Each object's text is what `serde_json` finds in it, and its output is that object and a member.
+pub fn check_jsonl(bytes: &[u8], read_sizes: &[usize]) {
+    transcribe_alike(bytes, read_sizes, Reading::Column("a.url"), Style::Plain);
+    let input = [b"{\"url\":\"a.com\"}\n", bytes].concat();
+    let read = transcribe_alike(&input, read_sizes, Reading::Column("url"), Style::Plain);
+    let (lines, printed) = (lines_of(&input), lines_of(&read.output));
+    assert_eq!(lines.len(), printed.len());
+    for (index, (line, printed)) in lines.iter().zip(printed).enumerate() {
+        let Ok(mut object) = serde_json::from_slice::<Map<String, Value>>(line) else { continue };
+        if let Some(Value::String(url)) = object.get("url") {
+            assert!(read.good.contains(&index) && read.texts[index] == url.as_bytes());
+        }
+        let mut answered: Map<String, Value> = serde_json::from_slice(&printed).unwrap();
+        answered.retain(|key, value| {
+            object.remove(key).inspect(|old| assert_eq!(old, value)).is_none()
+        });
+        assert!(object.is_empty() && answered.len() == 1);
+    }
+}
+
+/// Each `<loc>` gets one line, however reads split the XML.
+pub fn check_sitemap(bytes: &[u8], read_sizes: &[usize]) {
+    let inside = [b"<urlset><url><loc>", bytes, b"</loc></url></urlset>"].concat();
+    for xml in [bytes, &inside] {
+        let read =
+            transcribe_alike(xml, read_sizes, Reading::From(FormatName::Sitemap), Style::Records);
+        assert_eq!(read.output.iter().filter(|&&byte| byte == b'\n').count(), read.texts.len());
     }
 }
 
 fn lines_of(mut rest: &[u8]) -> Vec<Vec<u8>> {
     let first_ending =
         &rest[rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(rest.len())..];
-    let has_bare_cr = first_ending.starts_with(b"\r") && !first_ending.starts_with(b"\r\n");
-    let endings: &[&[u8]] = &[&b"\r\n"[..], b"\n", b"\r"][..2 + usize::from(has_bare_cr)];
+    let mut endings: [&[u8]; 3] = [b"\r\r\n", b"\r\n", b"\n"];
+    if !endings.iter().any(|ending| first_ending.starts_with(ending)) {
+        endings = [b"\r\n", b"\n", b"\r"];
+    }
     let (mut lines, mut line) = (Vec::new(), Vec::new());
     while let [first, others @ ..] = rest {
         match endings.iter().find_map(|ending| rest.strip_prefix(*ending)) {

@@ -33,7 +33,7 @@ fn an_encoding_is_named_and_never_guessed() {
         pageid(&["canon", "--encoding", "latin1"], "\u{feff}a.com/é\n").ok(),
         "a.com/%c3%a9\n"
     );
-    pageid(&[], utf16le("a.com\n")).says(1, "--encoding utf-16le");
+    pageid(&[], utf16le("a.com\n")).refuses("--encoding utf-16le");
     assert_eq!(pageid(&["--encoding", "utf-16le"], utf16le("a.com\n")).ok(), format!("{A}\n"));
     pageid(&["--encoding", "ebcdic"], "").refuses("encoding label");
 }
@@ -66,4 +66,21 @@ fn archives_and_workbooks_are_named() {
         pageid(args, b"PK\x03\x04\x14\0\x06\0").refuses("zip archive or an xlsx workbook");
     }
     pageid(&[], b"\xff\xfe\0\0a\0\0\0").refuses("UTF-32");
+}
+
+#[test]
+fn gzip_may_end_in_zeros() {
+    assert_eq!(pageid(&[], [gzip("a.com"), vec![0; 200_000]].concat()).ok(), format!("{A}\n"));
+}
+
+#[test]
+fn every_command_names_what_it_cannot_read() {
+    let big_endian: Vec<u8> =
+        "https://a.com/x\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for args in [&["--rules", "php"][..], &["hash"], &["unique", "-c", "url"]] {
+        pageid(args, b"BZh11AY&SY\x01").refuses("bzip2");
+        pageid(args, b"\x50\x2a\x4d\x18\x04\0\0\0").refuses("zstd");
+        pageid(args, utf16le("https://a.com/x\n")).refuses("UTF-16");
+        pageid(args, &big_endian).refuses("UTF-16");
+    }
 }

@@ -79,3 +79,15 @@ fn a_bad_base_is_a_usage_error() {
     pageid(&["--base", "https://me:secret@/x", "a"], "")
         .refuses("--base: no host in \"https://me:***@/x\"");
 }
+
+#[test]
+fn a_comma_list_of_keys_is_refused() {
+    for option in ["--only-param", "--strip-param"] {
+        pageid(&["canon", option, "v,list", "a.com/watch?v=1"], "").refuses("repeat the option");
+    }
+}
+
+#[test]
+fn an_ascii_host_needs_no_valid_punycode() {
+    assert_eq!(pageid(&["canon", "http://XN--8i7caa.example/"], "").ok(), "xn--8i7caa.example\n");
+}

@@ -10,7 +10,7 @@ fn blank_and_bad_lines_keep_their_places() {
     assert_eq!(run.says(1, "urls.txt:4: "), format!("{A}\n\n\n\n{B}\n"));
     assert_eq!(
         run.stderr,
-        "pageid: urls.txt:4: no host in \"/about\" (use --base for relative links)\n"
+        "pageid: urls.txt:4: no host in \"/about\" (use --site URL for paths on one site)\n"
     );
 }
 

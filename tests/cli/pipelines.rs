@@ -63,6 +63,17 @@ fn a_coprocess_gets_each_answer_before_it_sends_the_next_line() {
         converse("short --db links.db", r"'example.com\n' 'example.com\n'"),
         "5AokL3\n5AokL3\n"
     );
+    assert_eq!(converse("--from lines", r"'\n' 'a.com\r\r\n' 'b.com\n'"), format!("\n{both}"));
+    assert_eq!(converse("--from text", r"'at http://a.com\n' 'http://b.com\n'"), both);
+    assert_eq!(
+        converse("", r"'<urlset><url><loc>a.com</loc>' '</url><url><loc>b.com</loc><'"),
+        both
+    );
+    assert_eq!(converse("-c url", r"'{}\n'"), "{\"page_id\":null}\n");
+    assert_eq!(
+        converse("canon -c url", r"'url\n' '\n' 'a.com\n'"),
+        "url,canonical\n,\na.com,a.com\n"
+    );
     // Once the threads have started, too.
     assert_eq!(
         converse("--skip-invalid", r"'%200000s\na.com\n' 'b.com\n' 'a.com\n'"),

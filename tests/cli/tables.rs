@@ -128,12 +128,12 @@ fn a_spreadsheet_will_not_run_an_added_cell() {
 
 #[test]
 fn a_missing_column_lists_the_names_found() {
-    pageid(&["-c", "link"], "Title\nAddress;Status\na.com;200\n")
-        .refuses("no column \"link\"; the columns found are \"Address\", \"Status\"");
+    pageid(&["-c", "link"], "Title\nAddress;Status\na.com;200\n").refuses(
+        "no column \"link\" in the first 1,000 rows; the columns found are \"Address\", \"Status\"",
+    );
     pageid(&["-c", "3"], "1,a.com\n").refuses("no column 3; its first row has \"1\", \"a.com\"");
-    assert!(pageid(&["-c", "url"], "x\n".repeat(19) + "url\n").ok().ends_with("url,page_id\n"));
-    pageid(&["-c", "url"], "x\n".repeat(20) + "url\n").refuses("no column");
-    pageid(&["-c", "url", "one.csv", "two.csv"], "").refuses("one table");
+    assert!(pageid(&["-c", "url"], "x\n".repeat(999) + "url\n").ok().ends_with("url,page_id\n"));
+    pageid(&["-c", "url"], "x\n".repeat(1000) + "url\n").refuses("no column");
 }
 
 #[test]
@@ -146,4 +146,52 @@ fn a_csv_file_of_several_columns_needs_a_column() {
         .refuses("--column; the columns found are \"url\", \"status\"");
     folder.pageid(&["unique", "wide.csv"], "").refuses("--column");
     assert_eq!(folder.pageid(&["canon", "-i", "list.csv"], "").ok(), "a.com/x,y\na.com\nb.com\n");
+}
+
+#[test]
+fn a_stray_quote_hides_no_rows() {
+    let table = "title\turl\n\"Best shoes\ta.com/1\nx\ta.com/2\nTV 27\"\ta.com/3\n";
+    pageid(&["-c", "url"], table).says(1, "stdin:2: a stray quote");
+    pageid(&["-c", "url", "--skip-invalid"], table).says(0, "--no-quotes");
+    let run = pageid(&["canon", "-c", "url", "--no-quotes"], table);
+    let answers: Vec<_> = run.ok().lines().map(|row| row.rsplit('\t').next().unwrap()).collect();
+    assert_eq!(answers, ["canonical", "a.com/1", "a.com/2", "a.com/3"]);
+}
+
+#[test]
+fn a_quoted_line_break_is_still_fine() {
+    assert_table(
+        "url",
+        "url,note\na.com,\"one\ntwo, three\"\n",
+        "url,note,page_id\na.com,\"one\ntwo, three\",<A>\n",
+    );
+}
+
+#[test]
+fn spare_cells_give_way_to_the_answer() {
+    assert_table(
+        "url",
+        "URL,N\na.com,1,\nb.com,2,,\"\"\n",
+        "URL,N,page_id\na.com,1,<A>\nb.com,2,<B>\n",
+    );
+}
+
+#[test]
+fn a_space_may_come_before_a_quote() {
+    let run = pageid(&["canon", "-c", "url"], "N, URL\n1, \"https://a.com/x,y\"\n");
+    assert_eq!(run.ok(), "N, URL,canonical\n1, \"https://a.com/x,y\",\"a.com/x,y\"\n");
+}
+
+#[test]
+fn rows_left_out_are_counted() {
+    let run = pageid(
+        &["key", "reverse", "-c", "parent", "--skip-invalid"],
+        "id,parent\n1,1\n2,\n3,NULL\n4,\\N\n",
+    );
+    assert_eq!(run.says(0, "skipped 3 blank rows"), "id,parent,key\n1,1,4611686018427387904\n");
+}
+
+#[test]
+fn the_added_column_may_have_any_name() {
+    assert_eq!(pageid(&["-c", "url", "--as", "=a,b"], "url\n").ok(), "url,\"'=a,b\"\n");
 }

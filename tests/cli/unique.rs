@@ -51,3 +51,32 @@ fn excluded_pages_count_as_seen() {
     assert_eq!(run.says(0, "older: skipped 1 bad line"), "c.com\nd.com\n");
     folder.pageid(&["unique", "--exclude", "ids", "one"], "").refuses("no good URL");
 }
+
+#[test]
+fn an_excluded_file_has_a_format_of_its_own() {
+    for old in [
+        "Address,n\nhttps://a.com/x,1\n",
+        "a.com/x\n",
+        "{\"url\":\"a.com/x\"}",
+        "<urlset><url><loc>a.com/x</loc></url></urlset>",
+    ] {
+        let script = r"printf 'url\na.com/x\na.com/y\n' | pageid unique -c url -c address --exclude <(cat old)";
+        assert_eq!(Folder::new().with("old", old).bash(script).ok(), "url\na.com/y\n");
+    }
+}
+
+#[test]
+fn canonical_forms_can_be_excluded_and_the_output_appended_to_them() {
+    for (options, old, new) in [
+        ("--base https://a.com", "/x", "/y"),
+        ("--from text", "See https://a.com/x", "See https://a.com/y"),
+        ("", "http://intranet/x", "a.com/y"),
+    ] {
+        let folder = Folder::new().with("found", format!("{old}\n{new}\n"));
+        let form = folder.bash(&format!("head -n 1 found | pageid canon {options} | tee seen"));
+        let run = folder.bash(&format!(
+            "for _ in 1 2; do pageid unique {options} --exclude seen found >> seen; done; cat seen"
+        ));
+        assert_eq!(run.ok(), format!("{}{new}\n", form.ok()));
+    }
+}

@@ -8,9 +8,11 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::checks::reading::{check_lines, check_table, transcribe};
-use crate::cli::formats::Column;
+use crate::checks::reading::*;
+use crate::cli::formats::FormatName;
 use crate::cli::run::Style;
+
+const LINES: Reading = Reading::From(FormatName::Lines);
 
 fn text_of(parts: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
     vec(select(parts), 0..most).prop_map(|parts| parts.concat())
@@ -31,12 +33,40 @@ proptest! {
     #[test]
     fn any_text_gives_the_same_records_however_reads_split_it(
         start in select(&["", "url\n", "a,url\r", "url\tb\r\n", "\u{feff}url;b\n"][..]),
-        text in text_of(&["a", "url", "bbbbbbbbbbbbbbbbbbbbbbbb", ",", ",", "\t", ";", "\"", "\"\"", "\n", "\n", "\r\n", "\r", " "], 60),
+        text in text_of(&["a", "url", "a.com/", "\n#", "bbbbbbbbbbbbbbbbbbbbbbbb", ",", ",", "\t", ";", "\"", "\"\"", "\n", "\n", "\r\n", "\r", " "], 60),
         read_sizes in read_sizes(),
     ) {
         let input = format!("{start}{text}");
         check_lines(input.as_bytes(), &read_sizes);
         check_table(input.as_bytes(), &read_sizes);
+    }
+
+    #[test]
+    fn lines_of_urls_and_prose_are_read_alike_however_reads_split_them(
+        text in text_of(&["a.com/", "https://", "https://a.com/x", "HTTP://", "b", " ", "(", ")", "[", "\"", "<", ">", ".", ",", "。", "#", "&amp;", "&#38;", "&nbsp;", "\\x41", "\\\"", " HTTP/1.1\" 200", "\u{200b}", "\n", "\n", "\r"], 40),
+        read_sizes in read_sizes(),
+    ) {
+        check_list(text.as_bytes(), &read_sizes);
+        check_text(text.as_bytes(), &read_sizes);
+        check_log(text.as_bytes(), &read_sizes);
+    }
+
+    #[test]
+    fn json_lines_keep_every_member(
+        objects in vec(vec(select(&[r#""url":"a.com\/é""#, r#" "url" : null "#, r#""URL":"b.com""#, r#""copy":1"#, r#""a":{"url":"}"}"#, r#""n":[1.10,{}]"#, r#""\u0075rl":"c""#, "x"][..]), 0..4), 0..8),
+        ending in select(&["\n", "\r\n", " \n\n"][..]),
+        read_sizes in read_sizes(),
+    ) {
+        let lines: String = objects.iter().map(|members| format!("{{{}}}{ending}", members.join(","))).collect();
+        check_jsonl(lines.as_bytes(), &read_sizes);
+    }
+
+    #[test]
+    fn xml_is_read_alike_however_reads_split_it(
+        text in text_of(&["a.com/é", "&amp;", "&#x41;", "&", "&x;", "<![CDATA[<&>]]>", "<!-- > -->", "</loc></url>\n<url><loc>", "</loc><i:loc>b</i:loc><loc a='>'>", "<b/>", "<", ">", "\r\n"], 20),
+        read_sizes in read_sizes(),
+    ) {
+        check_sitemap(text.as_bytes(), &read_sizes);
     }
 
     #[test]
@@ -48,7 +78,7 @@ proptest! {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
         encoder.write_all(text.as_bytes()).unwrap();
         let mut packed = encoder.finish().unwrap();
-        let read = |bytes: &[u8]| transcribe(bytes, &read_sizes, None, Style::Records);
+        let read = |bytes: &[u8]| transcribe(bytes, &read_sizes, LINES, Style::Records);
         prop_assert_eq!(read(&packed), read(text.as_bytes()));
 
         const HEADER_LEN: usize = 10;
@@ -76,7 +106,7 @@ proptest! {
             table += &format!("{}{ending}", line(row));
             expected += &format!("{}{delimiter}{}{ending}", line(row), quoted_if_need_be(&row[1], delimiter, false));
         }
-        let transcript = transcribe(table.as_bytes(), &read_sizes, Some(Column::Named("url".into())), Style::Plain);
+        let transcript = transcribe(table.as_bytes(), &read_sizes, Reading::Column("url"), Style::Plain);
         prop_assert_eq!(transcript.texts, rows.iter().map(|row| row[1].as_bytes()).collect::<Vec<_>>());
         prop_assert_eq!(String::from_utf8(transcript.output).unwrap(), expected);
     }
@@ -85,12 +115,12 @@ proptest! {
 #[test]
 fn the_size_limit_is_exact_for_every_line_ending() {
     const LIMIT: usize = 16 << 20;
-    for ending in ["\n", "\r\n", ""] {
+    for ending in ["\n", "\r\n", "\r\r\n", ""] {
         let read = |len| {
             transcribe(
                 format!("a\n{}{ending}", "b".repeat(len)).as_bytes(),
                 &[usize::MAX],
-                None,
+                LINES,
                 Style::Nothing,
             )
         };
@@ -105,7 +135,7 @@ fn damaged_gzip_fails_however_reads_split_it() {
     // A header, a stored block of two lines, and then a block of a type that does not exist.
     let gzip = b"\x1f\x8b\x08\0\0\0\0\0\0\xff\0\x04\0\xfb\xffa\nb\n\x07";
     for read_size in [1, 5, usize::MAX] {
-        let transcript = transcribe(gzip, &[read_size], None, Style::Records);
+        let transcript = transcribe(gzip, &[read_size], LINES, Style::Records);
         assert!(transcript.failure.unwrap().contains("the gzip data is damaged"));
         assert!(b"a\nb\n".starts_with(&transcript.output));
     }

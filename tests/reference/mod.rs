@@ -126,6 +126,7 @@ fn parse(text: &str) -> Option<(Url, Option<&str>)> {
             return None;
         }
     }
+    let authority = hide_punycode(authority)?;
     let url = Url::parse(&format!("{scheme}://{authority}{}", hide_drive_letters(tail))).ok()?;
     Some((url, bare_host))
 }
@@ -162,10 +163,27 @@ fn hide_drive_letters(tail: &str) -> String {
     hidden + rest
 }
 
+/// The `url` crate checks the punycode in an ASCII host, which the standard only lower-cases. No
+/// good host has a `~`, so that can stand in for a dash.
+fn hide_punycode(authority: &str) -> Option<String> {
+    let address = authority.rsplit('@').next()?;
+    let (host, port) = address.split_at(address.rfind(':').unwrap_or(address.len()));
+    let decoded = percent_decode(host.as_bytes()).decode_utf8_lossy().to_ascii_lowercase();
+    if Host::parse(host).is_ok_and(|host| host.to_string().contains('~')) || decoded.contains('~') {
+        return None;
+    }
+    let is_name = decoded.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    Some(if is_name && !host.is_empty() {
+        decoded.replace("xn--", "xn~-") + port
+    } else {
+        authority.to_owned()
+    })
+}
+
 fn host(url: &Url, bare_host: Option<&str>) -> Option<String> {
     match url.host()? {
         Host::Domain(name) => {
-            let name = name.strip_suffix('.').unwrap_or(name);
+            let name = &name.strip_suffix('.').unwrap_or(name).replace("xn~-", "xn--");
             let is_label = |label: &str| {
                 !label.is_empty()
                     && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))

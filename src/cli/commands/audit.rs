@@ -27,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(Args { files, json, format, rules }: Args, level: Level) -> Result<Status> {
-    let compute = find_pages(level, &rules.rules()?);
+    let (rules, content) = rules.checked()?;
     let audit = Audit { json, format: format.format, ..Audit::default() };
-    files.run(level, Style::Nothing)?.with_state(compute, audit)
+    files.run(level, content, Style::Nothing)?.with_state(find_pages(level, &rules), audit)
 }
 
 #[derive(Default)]

@@ -6,15 +6,12 @@ use anyhow::{Context, Result};
 use fearless_simd::Level;
 
 use crate::bytes::Extent;
-use crate::cli::formats::{Answer, Problem, Records};
+use crate::cli::formats::{Answer, Content, Problem, Records};
 use crate::cli::links::Links;
 use crate::cli::options::{RecordArgs, arguments_named};
 use crate::cli::run::{Batch, State};
 use crate::cli::{Status, warn};
-use crate::rules::{missing_scheme, trim_bytes};
-
-/// The more codes are looked up at once, the more of them share a page of the table.
-const LOOKUP_LEN: usize = 1 << 20;
+use crate::rules::{MAX_LINK_LEN, missing_scheme, trim_bytes};
 
 #[derive(clap::Args)]
 #[command(mut_args = arguments_named("CODE"))]
@@ -27,8 +24,10 @@ pub struct Args {
 }
 
 pub fn run(Args { db, records }: Args, level: Level) -> Result<Status> {
-    let mut run = records.run(level, "url", [Answer::texts("url")])?;
-    run.read_options.gather_len = LOOKUP_LEN;
+    let mut run = records.run(level, Content::Keys, "url", [Answer::texts("url")])?;
+    run.read_options.allow_for(MAX_LINK_LEN);
+    // The look-ups take nearly all the time, and take turns.
+    run.threads = 1;
     let links = Links::open_to_read(&db).with_context(|| db.display().to_string())?;
     run.with_state(find_codes, Lookup { links, db, is_failing: false })
 }

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 
 use crate::cli::Status;
 use crate::cli::engine::output::print;
-use crate::cli::formats::Problem;
+use crate::cli::formats::Hints;
 use crate::cli::options::{FORMATS, RuleOptions};
 use crate::cli::terminal::escaped;
 use crate::md5::Digest;
@@ -29,12 +29,19 @@ pub struct Args {
 }
 
 pub fn run(Args { url, other, rules }: Args, level: Level) -> Result<Status> {
-    let rules = rules.rules()?;
-    let first = Explained::new(level, &rules, url.as_encoded_bytes())?;
+    let (rules, content) = rules.checked()?;
+    let explained = |url: OsString| {
+        let url = url.as_encoded_bytes();
+        let located = content.site().map_or(url.into(), |site| site.locate(url));
+        let refusal =
+            |error: UrlError| anyhow!(Hints::for_arguments(&content).message(error.into(), url));
+        Explained::new(level, &rules, &located).map_err(refusal)
+    };
+    let first = explained(url)?;
     let mut lines = first.lines();
     let mut differ = false;
     if let Some(other) = other {
-        let second = Explained::new(level, &rules, other.as_encoded_bytes())?;
+        let second = explained(other)?;
         differ = first.canonical != second.canonical;
         let verdict =
             if differ { first.differences(&second) } else { "These are one page.".to_owned() };
@@ -60,8 +67,8 @@ fn named(parts: Parts) -> NamedParts {
     .map(|(name, text)| (name, text.unwrap_or_default().to_vec()))
 }
 
-struct Explained<'a> {
-    url: &'a [u8],
+struct Explained {
+    url: Vec<u8>,
     canonical: Vec<u8>,
     given: NamedParts,
     kept: NamedParts,
@@ -71,21 +78,20 @@ struct Explained<'a> {
     passwords: Vec<Vec<u8>>,
 }
 
-impl<'a> Explained<'a> {
-    fn new(level: Level, rules: &Rules, url: &'a [u8]) -> Result<Self> {
+impl Explained {
+    fn new(level: Level, rules: &Rules, url: &[u8]) -> Result<Self, UrlError> {
         let (other_name, other_rules) = match rules {
             Rules::Page(_) => ("php", Rules::Php),
             Rules::Php => ("page", Rules::default()),
         };
         let [mut ours, mut theirs] =
             [rules, &other_rules].map(|rules| Canonicalizer::new(level, rules));
-        let canonical = ours.canonical(url).map(<[u8]>::to_vec);
-        let canonical = canonical.map_err(|error| anyhow!(Problem::from(error).message(url)))?;
+        let canonical = ours.canonical(url).map(<[u8]>::to_vec)?;
         let other = (other_name, theirs.canonical(url).map(<[u8]>::to_vec));
         let given = ours.parts(url).expect("the URL is good");
         let passwords = [Some(given), theirs.parts(url)].map(|parts| parts?.password());
         Ok(Self {
-            url,
+            url: url.to_vec(),
             given: named(given),
             kept: named(rules.parts_of_form(&canonical, &given)),
             canonical,
@@ -119,7 +125,7 @@ impl<'a> Explained<'a> {
     fn lines(&self) -> Vec<String> {
         let digest = Digest::of(&self.canonical);
         let id = PageId::of(digest);
-        let mut rows = vec![("url", self.shown(self.url))];
+        let mut rows = vec![("url", self.shown(&self.url))];
         rows.extend(self.part_rows());
         rows.extend([("canonical", self.shown(&self.canonical)), ("md5", digest.to_string())]);
         rows.extend(FORMATS.iter().map(|&(name, format, _)| (name, id.format(format))));

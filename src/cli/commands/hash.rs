@@ -4,6 +4,7 @@ use anyhow::Result;
 use fearless_simd::Level;
 
 use crate::cli::Status;
+use crate::cli::formats::Content;
 use crate::cli::options::{Choice, FormatOption, RecordArgs, arguments_named, one_of};
 use crate::cli::run::Batch;
 use crate::cli::shards::{Algorithm, Hasher};
@@ -37,7 +38,7 @@ pub struct Args {
 
 pub fn run(Args { algo, records, format }: Args, level: Level) -> Result<Status> {
     let mut hasher = Hasher::new(level, algo);
-    let run = records.run(level, "hash", [format.numbers("hash", algo.bits())])?;
+    let run = records.run(level, Content::Keys, "hash", [format.numbers("hash", algo.bits())])?;
     run.answer(move |Batch { records, answers: [hashes], .. }| {
         hasher.hash_all(&records.texts, &mut hashes.numbers);
     })

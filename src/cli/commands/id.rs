@@ -21,9 +21,10 @@ pub struct Args {
 }
 
 pub fn run(Args { records, format, rules }: Args, level: Level) -> Result<Status> {
-    let (mut digester, mut digests) = (Digester::new(level, &rules.rules()?), Vec::new());
+    let (rules, content) = rules.checked()?;
+    let (mut digester, mut digests) = (Digester::new(level, &rules), Vec::new());
     let answers = [Answer::texts("canonical"), format.numbers("id", u64::BITS)];
-    records.run(level, "page_id", answers)?.answer(
+    records.run(level, content, "page_id", answers)?.answer(
         move |Batch { records, answers: [forms, ids], .. }| {
             let reject = &mut records.outcomes.rejecter();
             digester.digest_all(&records.texts, &mut forms.texts, &mut digests, reject);
@@ -38,8 +39,9 @@ pub fn run_canon(args: Args, level: Level) -> Result<Status> {
     if args.records.json {
         return run(args, level);
     }
-    let mut canonicalizer = Canonicalizer::new(level, &args.rules.rules()?);
-    let run = args.records.run(level, "canonical", [Answer::texts("canonical")])?;
+    let (rules, content) = args.rules.checked()?;
+    let mut canonicalizer = Canonicalizer::new(level, &rules);
+    let run = args.records.run(level, content, "canonical", [Answer::texts("canonical")])?;
     run.answer(move |Batch { records, answers: [forms], .. }| {
         canonicalizer.write_all(&records.texts, &mut forms.texts, &mut records.outcomes.rejecter());
     })

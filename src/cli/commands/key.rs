@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use crate::bytes::{Buffer, Texts};
 use crate::cli::Status;
 use crate::cli::engine::output::Output;
-use crate::cli::formats::Problem;
+use crate::cli::formats::{Content, Problem};
 use crate::cli::keys::{distinct_timestamps, random_uuids, reverse_counter};
 use crate::cli::options::{FormatOption, RecordArgs, arguments_named};
 use crate::cli::run::Batch;
@@ -97,7 +97,7 @@ fn time_key_writer(level: Level) -> impl FnMut(usize, &mut Buffer) -> Result<()>
 }
 
 fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> Result<Status> {
-    let run = records.run(level, "key", [format.numbers("key", bits.into())])?;
+    let run = records.run(level, Content::Keys, "key", [format.numbers("key", bits.into())])?;
     run.answer(move |Batch { records, answers: [keys], .. }| {
         keys.numbers.clear();
         keys.numbers.extend(records.texts.iter().enumerate().map(|(index, text)| {
@@ -115,6 +115,8 @@ fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> 
 fn reverse_untrimmed(text: &[u8], bits: u8) -> Result<u64, Problem> {
     match trim_bytes(text) {
         Err(blank @ (UrlError::Empty | UrlError::Comment)) => Err(blank.into()),
+        // As databases export a missing value.
+        Ok("NULL" | "\\N") => Err(UrlError::Empty.into()),
         trimmed => reverse_counter(trimmed.map_or(text, str::as_bytes), bits),
     }
 }

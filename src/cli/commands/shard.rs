@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use super::hash::RING_ALGORITHMS;
 use crate::bytes::Texts;
 use crate::cli::Status;
-use crate::cli::formats::Answer;
+use crate::cli::formats::{Answer, Content};
 use crate::cli::options::{Choice, RecordArgs, arguments_named, one_of};
 use crate::cli::run::Batch;
 use crate::cli::shards::{Algorithm, Hasher, Naming, Ring, key_tag, parse_nodes};
@@ -48,7 +48,8 @@ pub fn run(Args { nodes, algo, naming, key_tags, records }: Args, level: Level) 
     let names: Texts = nodes.iter().map(|node| &node.name).collect();
     let (mut hasher, mut tags, mut hashes) =
         (Hasher::new(level, algo), Texts::default(), Vec::new());
-    let run = records.run(level, "node", [Answer::texts("node")])?;
+    let mut run = records.run(level, Content::Keys, "node", [Answer::texts("node")])?;
+    run.read_options.allow_for(names.iter().map(<[u8]>::len).max().unwrap_or(0));
     run.answer(move |Batch { records, answers: [Answer { texts: owners, .. }], .. }| {
         if key_tags {
             tags.clear();

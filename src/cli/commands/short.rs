@@ -8,9 +8,9 @@ use fearless_simd::Level;
 
 use crate::bytes::Buffer;
 use crate::cli::engine::output::Output;
-use crate::cli::formats::Answer;
+use crate::cli::formats::{Answer, Content};
 use crate::cli::links::Links;
-use crate::cli::options::RecordArgs;
+use crate::cli::options::{RecordArgs, SiteOption};
 use crate::cli::run::{Batch, Report, State};
 use crate::cli::terminal::counted;
 use crate::cli::{Status, warn};
@@ -18,7 +18,7 @@ use crate::short::{Claim, MemoryStore, make_claims, settle_claims};
 use crate::{ShortCode, UrlError};
 
 /// Codes are spread at random, so a commit rewrites much of the table. Few large ones are cheapest.
-const TRANSACTION_LEN: usize = 32 << 20;
+const TRANSACTION_BUDGET: usize = 96 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,15 +30,23 @@ pub struct Args {
     prefix: String,
     #[command(flatten)]
     records: RecordArgs,
+    #[command(flatten)]
+    site: SiteOption,
 }
 
-pub fn run(Args { db, prefix, records }: Args, level: Level) -> Result<Status> {
-    let mut run = records.run(level, "code", [Answer::texts("code")])?;
+pub fn run(Args { db, prefix, records, site }: Args, level: Level) -> Result<Status> {
+    let mut run = records.run(
+        level,
+        Content::Links { site: site.site()? },
+        "code",
+        [Answer::texts("code")],
+    )?;
+    run.read_options.allow_for(prefix.len());
     let store = match db {
         None => Store::Memory(MemoryStore::default()),
         Some(path) => {
             // SQLite takes nearly all the time, so more threads would only hold more such batches.
-            (run.read_options.gather_len, run.threads) = (TRANSACTION_LEN, 1);
+            (run.read_options.pace.gather_budget, run.threads) = (TRANSACTION_BUDGET, 1);
             Store::Database(
                 Links::open_to_write(&path).with_context(|| path.display().to_string())?,
                 path,

@@ -1,23 +1,21 @@
 //! `pageid unique`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use fearless_simd::Level;
 
-use crate::Rules;
+use crate::cli::Status;
 use crate::cli::formats::Inputs;
-use crate::cli::options::{FileArgs, InputOptions, RuleOptions};
-use crate::cli::pages::{Pages, SeenPages, Sighting, find_pages};
+use crate::cli::options::{FileArgs, RuleOptions};
+use crate::cli::pages::{Pages, SeenPages, Sighting, find_pages, read_excluded};
 use crate::cli::run::{Batch, State, Style};
-use crate::cli::terminal::counted;
-use crate::cli::{Status, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     files: FileArgs,
-    /// Treat the pages in this URL list as seen already (repeatable)
+    /// Treat the pages in this file, of any format, as seen already (repeatable)
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     exclude: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,43 +23,18 @@ pub struct Args {
 }
 
 pub fn run(Args { files, exclude, rules }: Args, level: Level) -> Result<Status> {
-    let rules = rules.rules()?;
-    let run = files.run(level, Style::Records)?;
-    let mut unique = Unique::default();
+    let (rules, content) = rules.checked()?;
+    let run = files.run(level, content.clone(), Style::Records)?;
+    let mut seen = SeenPages::default();
     for path in &exclude {
-        unique = read_excluded(path, level, &files.options, &rules, unique.seen)?;
+        let inputs = Inputs::Files(vec![path.as_path().into()]);
+        let run = files.options.run(level, content.clone(), inputs, Style::Nothing, []);
+        seen = read_excluded(run, &rules, seen).context("--exclude")?;
     }
-    run.with_state(find_pages(level, &rules), unique)
+    run.with_state(find_pages(level, &rules), Unique(seen))
 }
 
-fn read_excluded(
-    path: &Path,
-    level: Level,
-    options: &InputOptions,
-    rules: &Rules,
-    seen: SeenPages,
-) -> Result<Unique> {
-    let mut run = options.run(level, Inputs::Files(vec![path.into()]), Style::Nothing, []);
-    run.read_options.table = None;
-    run.skips_invalid = true;
-    let (unique, report) =
-        run.settle_all(find_pages(level, rules), Unique { seen, good_count: 0 })?;
-    if report.bad_count > 0 {
-        let (name, bad_lines) = (path.display(), counted(report.bad_count, "bad line"));
-        ensure!(
-            unique.good_count > 0,
-            "{name}: {bad_lines} and no good URL; --exclude takes a list of URLs, not IDs or a table"
-        );
-        warn(format_args!("{name}: skipped {bad_lines}"));
-    }
-    Ok(unique)
-}
-
-#[derive(Default)]
-struct Unique {
-    seen: SeenPages,
-    good_count: usize,
-}
+struct Unique(SeenPages);
 
 impl State<0> for Unique {
     type Findings = Pages;
@@ -70,10 +43,8 @@ impl State<0> for Unique {
         &mut self,
         Batch { records, findings: pages, .. }: &mut Batch<0, Pages>,
     ) -> Result<()> {
-        let sightings =
-            self.seen.see_all(&pages.digests, |index| records.outcomes.is_good(index))?;
+        let sightings = self.0.see_all(&pages.digests, |index| records.outcomes.is_good(index))?;
         for (index, sighting) in sightings.into_iter().enumerate() {
-            self.good_count += usize::from(sighting.is_some());
             records.outcomes.drop_if(index, sighting == Some(Sighting::Repeat));
         }
         Ok(())

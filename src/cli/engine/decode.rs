@@ -1,12 +1,12 @@
 //! Opening an input as a stream of UTF-8: gunzipped and decoded, and never waiting for more bytes
 //! than it must.
 
-use std::io::{self, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, ErrorKind, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 
+use super::gunzip::Gunzip;
 use crate::bytes::Buffer;
 
 pub type Bytes = Box<dyn Read + Send>;
@@ -19,7 +19,7 @@ pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 const BOMS: [&[u8]; 3] = [UTF8_BOM, b"\xff\xfe", b"\xfe\xff"];
 
 /// What else people mistake for a list, by its first bytes.
-const UNREADABLE: [(&[u8], &str); 8] = [
+const UNREADABLE: [(&[u8], &str); 9] = [
     (
         b"PK\x03\x04",
         "this is a zip archive or an xlsx workbook; unzip it, or save the sheet as CSV",
@@ -27,8 +27,9 @@ const UNREADABLE: [(&[u8], &str); 8] = [
     (b"PK\x05\x06", "this is an empty zip archive"),
     (b"\xd0\xcf\x11\xe0", "this is an xls workbook; save the sheet as CSV"),
     (b"\x28\xb5\x2f\xfd", "this is zstd data; pipe it through `zstd -dc`"),
+    (b"?*M\x18", "this is zstd data; pipe it through `zstd -dc`"),
     (b"\xfd7zXZ\0", "this is xz data; pipe it through `xz -dc`"),
-    (b"BZh91AY&SY", "this is bzip2 data; pipe it through `bzip2 -dc`"),
+    (b"BZh?1AY&SY", "this is bzip2 data; pipe it through `bzip2 -dc`"),
     (b"\xff\xfe\0\0", "this is UTF-32; save it as UTF-8"),
     (b"\0\0\xfe\xff", "this is UTF-32; save it as UTF-8"),
 ];
@@ -46,31 +47,42 @@ impl Decoded {
     pub fn new(raw: Bytes, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         let (head, bytes) = peek(raw)?;
         if head.starts_with(GZIP_MAGIC) {
-            let gunzipped =
-                Gunzip(MultiGzDecoder::new(BufReader::with_capacity(INNER_BUFFER_LEN, bytes)));
-            let (head, bytes) = peek(Box::new(gunzipped))?;
+            let (head, bytes) = peek(Box::new(Gunzip::new(bytes)))?;
             return Self::decode(&head, bytes, encoding);
         }
         Self::decode(&head, bytes, encoding)
     }
 
     fn decode(head: &[u8], bytes: Bytes, encoding: Option<&'static Encoding>) -> io::Result<Self> {
-        if let Some((_, advice)) = UNREADABLE.iter().find(|(magic, _)| head.starts_with(magic)) {
+        if let Some((_, advice)) =
+            UNREADABLE.iter().find(|(magic, _)| magic.len() <= head.len() && agrees(head, magic))
+        {
             return Err(io::Error::new(ErrorKind::InvalidData, *advice));
         }
         let encoding = Encoding::for_bom(head).map(|(marked, _)| marked).or(encoding);
         let Some(encoding) = encoding.filter(|&encoding| encoding != UTF_8) else {
             return Ok(Self { text: bytes, is_decoded: false });
         };
-        // The decoder waits for three bytes before it gives any, which would hang a coprocess
-        // whose first line is shorter. So it is given a primer, which is then read off again.
-        const PRIMER: &[u8] = &[0; 4];
-        let mut text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding))
-            .build_with_buffer(PRIMER.chain(bytes), vec![0; INNER_BUFFER_LEN])?;
-        text.read_exact(&mut vec![0; encoding.decode(PRIMER).0.len()])?;
-        Ok(Self { text: Box::new(text), is_decoded: true })
+        Ok(Self { text: decoder(bytes, encoding)?, is_decoded: true })
     }
+}
+
+pub fn decoder(bytes: Bytes, encoding: &'static Encoding) -> io::Result<Bytes> {
+    // The decoder waits for three bytes before it gives any, which would hang a coprocess
+    // whose first line is shorter. So it is given a primer, which is then read off again.
+    const PRIMER: &[u8] = &[0; 4];
+    let mut text = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding))
+        .build_with_buffer(PRIMER.chain(bytes), vec![0; INNER_BUFFER_LEN])?;
+    text.read_exact(&mut vec![0; encoding.decode(PRIMER).0.len()])?;
+    Ok(Box::new(text))
+}
+
+/// Whether `head` and `magic` agree as far as both go. A `?` stands for any byte but a line end.
+fn agrees(head: &[u8], magic: &[u8]) -> bool {
+    let fits =
+        |(byte, wanted): (&u8, &u8)| byte == wanted || (*wanted == b'?' && !b"\r\n".contains(byte));
+    head.iter().zip(magic).all(fits)
 }
 
 /// The first bytes, and a reader that gives them again. It waits for more only while they could
@@ -78,7 +90,7 @@ impl Decoded {
 fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let magics = || UNREADABLE.iter().map(|(magic, _)| *magic).chain(BOMS).chain([GZIP_MAGIC]);
     let mut head = Buffer::default();
-    while magics().any(|magic| magic.len() > head.len() && magic.starts_with(&head)) {
+    while magics().any(|magic| magic.len() > head.len() && agrees(&head, magic)) {
         if head.read_once(&mut bytes, HEAD_LEN)? == 0 {
             // A terminal does not stay at its end, so it must not be asked again.
             bytes = Box::new(io::empty());
@@ -86,19 +98,4 @@ fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
         }
     }
     Ok((head.to_vec(), Box::new(Cursor::new(head.to_vec()).chain(bytes))))
-}
-
-/// Names gzip as the cause of the decoder's errors.
-struct Gunzip(MultiGzDecoder<BufReader<Bytes>>);
-
-impl Read for Gunzip {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => io::Error::other("the gzip data is cut off (truncated)"),
-            ErrorKind::InvalidInput | ErrorKind::InvalidData => {
-                io::Error::other(format!("the gzip data is damaged: {error}"))
-            }
-            _ => error,
-        })
-    }
 }

@@ -3,12 +3,15 @@
 
 mod decode;
 mod feed;
+mod gunzip;
+mod late;
 mod origin;
 pub mod os;
 pub mod output;
 pub mod progress;
+mod signals;
 pub mod stream;
 
-pub use decode::{Bytes, Decoded};
-pub use feed::{Feed, Framer, Pending, ReadError};
+pub use decode::{Bytes, Decoded, UTF8_BOM};
+pub use feed::{Feed, Framer, Pace, Pending, ReadError};
 pub use origin::{ByteCount, Origin, Readiness};

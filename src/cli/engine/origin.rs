@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use same_file::Handle;
 
 use super::{Bytes, os};
 
@@ -36,23 +38,34 @@ impl fmt::Display for Origin {
 impl Origin {
     /// Opens it, adding to `count` whatever is read.
     pub fn open(&self, count: &ByteCount) -> io::Result<(Bytes, Readiness)> {
-        let file = Arc::new(match self {
-            Self::Stdin => os::unbuffered(io::stdin())?,
-            Self::File(path) => File::open(path)?,
-        });
-        if os::is_stdout(&file.metadata()?) {
-            return Err(io::Error::other("this input is also the output"));
+        let file = Arc::new(self.file()?);
+        let bytes: Bytes = match self {
+            // Only `std` turns what a Windows console gives into UTF-8.
+            Self::Stdin if file.is_terminal() => Box::new(io::stdin()),
+            _ => Box::new(Counted { file: Arc::clone(&file), len: 0, total: count.clone() }),
+        };
+        // Pipes and consoles may have no metadata at all.
+        let is_file = file.metadata().is_ok_and(|metadata| metadata.is_file());
+        Ok((bytes, Readiness((!is_file).then_some(file))))
+    }
+
+    fn file(&self) -> io::Result<File> {
+        match self {
+            Self::Stdin => os::unbuffered(io::stdin()),
+            Self::File(path) => File::open(path),
         }
-        Ok((
-            Box::new(Counted { file: Arc::clone(&file), len: 0, total: count.clone() }),
-            Readiness(Some(file)),
-        ))
+    }
+
+    /// Whether standard output goes to this very file.
+    pub fn is_also_output(&self) -> bool {
+        let is_same = || Ok::<_, io::Error>(Handle::from_file(self.file()?)? == Handle::stdout()?);
+        self.file_len().is_some() && is_same().unwrap_or(false)
     }
 
     /// Its size, if it is a regular file.
     pub fn file_len(&self) -> Option<u64> {
         let metadata = match self {
-            Self::Stdin => os::unbuffered(io::stdin()).and_then(|file| file.metadata()),
+            Self::Stdin => self.file().and_then(|file| file.metadata()),
             Self::File(path) => path.metadata(),
         };
         metadata.ok().filter(Metadata::is_file).map(|metadata| metadata.len())
@@ -76,13 +89,17 @@ impl ByteCount {
     }
 }
 
-/// Tells whether an input has more to give at once.
+/// Tells whether an input has more to give at once. It holds the file, unless that is a regular one.
 #[derive(Default)]
 pub struct Readiness(Option<Arc<File>>);
 
 impl Readiness {
     pub fn is_ready(&self) -> bool {
-        self.0.as_deref().is_some_and(os::is_ready)
+        self.0.as_deref().is_none_or(os::is_ready)
+    }
+
+    pub fn never_waits(&self) -> bool {
+        self.0.is_none()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the standard library does not offer for every operating system.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 #[cfg(unix)]
 use std::os::fd::AsFd;
@@ -18,20 +18,6 @@ pub fn unbuffered(stream: impl AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
 }
 
-/// Whether standard output goes to this very file.
-#[cfg(unix)]
-pub fn is_stdout(input: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    let is_same = |output: Metadata| (output.dev(), output.ino()) == (input.dev(), input.ino());
-    input.is_file() && unbuffered(io::stdout()).and_then(|file| file.metadata()).is_ok_and(is_same)
-}
-
-#[cfg(windows)]
-pub fn is_stdout(_: &Metadata) -> bool {
-    false
-}
-
 /// Whether a read would not wait. It allows a millisecond, in which a busy writer refills the pipe
 /// that was just emptied.
 #[cfg(unix)]
@@ -43,17 +29,24 @@ pub fn is_ready(input: &File) -> bool {
 }
 
 #[cfg(windows)]
-pub fn is_ready(input: &File) -> bool {
-    input.metadata().is_ok_and(|metadata| metadata.is_file())
+pub fn is_ready(_: &File) -> bool {
+    false
 }
 
-/// Larger pipes mean far fewer context switches. It fails harmlessly on anything else.
-#[cfg(target_os = "linux")]
+/// The most that Linux allows any user.
+pub const MAX_PIPE_LEN: usize = 1 << 20;
+
+/// Larger pipes mean far fewer context switches. Half is kept for finishing a record after a signal.
 pub fn grow_pipes(input: &File) {
-    for pipe in [input.as_fd(), io::stdout().as_fd()] {
-        rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
-    }
+    set_pipe_len(input, MAX_PIPE_LEN / 2);
+    set_pipe_len(io::stdout(), MAX_PIPE_LEN / 2);
+}
+
+/// It fails harmlessly on anything but a pipe.
+#[cfg(target_os = "linux")]
+pub fn set_pipe_len(pipe: impl AsFd, len: usize) {
+    rustix::pipe::fcntl_setpipe_size(pipe, len).ok();
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn grow_pipes(_: &File) {}
+pub fn set_pipe_len<T>(_: T, _: usize) {}

@@ -3,21 +3,34 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, IsTerminal, Write};
+use std::sync::{Mutex, Once};
+use std::thread;
+use std::time::Duration;
 
 use crate::cli::terminal::{escaped, escaped_lines};
 use anyhow::{Context, Result};
 
-use super::os::unbuffered;
-use super::progress;
+use super::os::{MAX_PIPE_LEN, set_pipe_len, unbuffered};
+use super::{progress, signals};
 
 /// The page cache takes whole, aligned blocks about a quarter faster than ragged ones.
 const BLOCK_LEN: usize = 128 << 10;
 const WRITE_FAILED: &str = "cannot write the output";
 
+/// A pipe takes this much whole or not at all.
+const ATOMIC_LEN: usize = 512;
+/// How long a signal waits for a write that the reader of a pipe is holding up.
+const GRACE_MILLIS: usize = 500;
+
+/// The end of the last write, which waits to fill a block. Its lock is held during each write.
+static HELD_BACK: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+/// Held by a signal, so that no further write starts.
+static GATE: Mutex<()> = Mutex::new(());
+
 /// Standard output. A terminal is never sent a control character from the input.
 pub enum Output {
     Terminal,
-    Stream { file: File, held_back: Vec<u8> },
+    Stream { file: File, is_regular: bool },
 }
 
 impl Output {
@@ -25,30 +38,55 @@ impl Output {
         if io::stdout().is_terminal() {
             return Ok(Self::Terminal);
         }
-        Ok(Self::Stream {
-            file: unbuffered(io::stdout()).context(WRITE_FAILED)?,
-            held_back: Vec::new(),
-        })
+        let file = unbuffered(io::stdout()).context(WRITE_FAILED)?;
+        Ok(Self::Stream { is_regular: file.metadata().is_ok_and(|about| about.is_file()), file })
     }
 
-    /// Writes whole lines. If more are sure to follow at once, some may wait for those.
-    pub fn write(&mut self, lines: &[u8], more_follows: bool) -> Result<()> {
-        let Self::Stream { file, held_back } = self else {
+    /// Writes whole records. If more are sure to follow at once, some may wait for those.
+    pub fn write(&mut self, records: &[u8], more_follows: bool) -> Result<()> {
+        if records.len() > ATOMIC_LEN {
+            keep_records_whole();
+        }
+        drop(GATE.lock());
+        let held_back = &mut *HELD_BACK.lock().expect("no write panics");
+        let Self::Stream { file, is_regular } = self else {
             let mut stdout = io::stdout();
             return stdout
-                .write_all(escaped_lines(lines).as_bytes())
+                .write_all(escaped_lines(records).as_bytes())
                 .and_then(|()| stdout.flush())
                 .context(WRITE_FAILED);
         };
-        let ragged_len = if more_follows { (held_back.len() + lines.len()) % BLOCK_LEN } else { 0 };
-        let (now, later) = lines.split_at(lines.len().saturating_sub(ragged_len));
-        if ragged_len <= lines.len() {
-            write_both(file, held_back, now).context(WRITE_FAILED)?;
+        let may_wait = more_follows && *is_regular;
+        let ragged_len = if may_wait { (held_back.len() + records.len()) % BLOCK_LEN } else { 0 };
+        let (now, later) = records.split_at(records.len().saturating_sub(ragged_len));
+        if ragged_len <= records.len() {
+            let outcome = write_both(file, held_back, now);
             held_back.clear();
+            outcome.context(WRITE_FAILED)?;
         }
         held_back.extend(later);
         Ok(())
     }
+}
+
+/// From now on, a signal lets the output end on a whole record. Call it before starting threads.
+pub fn keep_records_whole() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| signals::defer(finish_writing));
+}
+
+/// Lets the write under way end, adds what it held back, and returns the locks that stop the next.
+fn finish_writing() -> impl Sized {
+    let gate = GATE.lock();
+    set_pipe_len(io::stdout(), MAX_PIPE_LEN);
+    let mut held_back = (0..GRACE_MILLIS).find_map(|_| {
+        HELD_BACK.try_lock().inspect_err(|_| thread::sleep(Duration::from_millis(1))).ok()
+    });
+    if let (Some(bytes), Ok(mut file)) = (&mut held_back, unbuffered(io::stdout())) {
+        file.write_all(bytes).ok();
+        bytes.clear();
+    }
+    (gate, held_back)
 }
 
 fn write_both(file: &mut File, first: &[u8], second: &[u8]) -> io::Result<()> {

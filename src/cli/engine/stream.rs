@@ -12,7 +12,10 @@ use std::thread;
 /// Less input than this is done before threads could start.
 const MIN_THREADED_LEN: usize = 64 * 1024;
 /// Bounds memory, while letting a thread go on when its last chunk has to wait.
-const CHUNKS_PER_THREAD: usize = 2;
+pub const CHUNKS_PER_THREAD: usize = 2;
+/// A chunk with more input than this holds a very long record. Nothing is read while such chunks
+/// take more than their threads' share, and the memory that they grew is not kept.
+pub const USUAL_CHUNK_LEN: usize = 256 << 10;
 
 pub trait Source<C>: Send + 'static {
     fn new_chunk(&self) -> C;
@@ -55,12 +58,19 @@ where
         .map(|_| (0..CHUNKS_PER_THREAD).map(|_| source.new_chunk()).collect())
         .collect();
     spare[0][CHUNKS_PER_THREAD - 1] = chunk;
-    let queue =
-        Queue { spare, ready: BTreeMap::new(), next_turn: 0, sink: Some(sink), has_ended: false };
+    let queue = Queue {
+        spare,
+        ready: BTreeMap::new(),
+        next_turn: 0,
+        len_in_flight: 0,
+        sink: Some(sink),
+        has_ended: false,
+    };
     let shared = Arc::new(Shared {
         source: Mutex::new((Some(source), 0)),
         queue: Mutex::new(queue),
         freed: Condvar::new(),
+        max_len_in_flight: threads * CHUNKS_PER_THREAD * USUAL_CHUNK_LEN,
     });
     let (sender, outcome) = mpsc::channel();
     // The threads are never joined: when the output closes, one may be waiting for input that
@@ -91,14 +101,17 @@ struct Shared<C, R, S> {
     source: Mutex<(Option<R>, Turn)>,
     queue: Mutex<Queue<C, S>>,
     freed: Condvar,
+    max_len_in_flight: usize,
 }
 
 struct Queue<C, S> {
     /// Each worker's own chunks, whose memory is in its core's cache.
     spare: Vec<Vec<C>>,
-    /// Worked chunks, and whose they are; `None` marks the end.
-    ready: BTreeMap<Turn, (Worker, Option<C>)>,
+    /// Worked chunks, their sizes and whose they are; `None` marks the end.
+    ready: BTreeMap<Turn, (Worker, Option<(C, usize)>)>,
     next_turn: Turn,
+    /// The size of the chunks that are read and not yet finished.
+    len_in_flight: usize,
     /// Absent while a thread is finishing chunks.
     sink: Option<S>,
     has_ended: bool,
@@ -113,7 +126,7 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
     ) -> Option<(S, anyhow::Result<()>)> {
         loop {
             let (turn, mut chunk) = self.read(self.take_spare(worker)?)?;
-            chunk.iter_mut().for_each(&mut work);
+            chunk.iter_mut().for_each(|(chunk, _)| work(chunk));
             let mut queue = self.queue();
             queue.ready.insert(turn, (worker, chunk));
             if let Some(outcome) = self.finish_ready(queue) {
@@ -131,14 +144,19 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
         queue.spare[worker].pop().filter(|_| !queue.has_ended)
     }
 
-    fn read(&self, mut chunk: C) -> Option<(Turn, Option<C>)> {
+    fn read(&self, mut chunk: C) -> Option<(Turn, Option<(C, usize)>)> {
         let (source, next_turn) = &mut *self.source.lock().ok()?;
+        let is_full = |queue: &mut Queue<C, S>| {
+            queue.len_in_flight > self.max_len_in_flight && !queue.has_ended
+        };
+        drop(self.freed.wait_while(self.queue(), is_full).ok().filter(|queue| !queue.has_ended)?);
         let filled = source.as_mut()?.fill(&mut chunk);
-        if filled.is_none() {
-            *source = None;
+        match filled {
+            Some(len) => self.queue().len_in_flight += len,
+            None => *source = None,
         }
         *next_turn += 1;
-        Some((*next_turn - 1, filled.map(|_| chunk)))
+        Some((*next_turn - 1, filled.map(|len| (chunk, len))))
     }
 
     /// Finishes every chunk whose turn has come, unless another thread is doing so.
@@ -154,14 +172,16 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
                 return None;
             };
             drop(queue);
-            let Some(mut chunk) = next else { return Some((sink, Ok(()))) };
+            let Some((mut chunk, len)) = next else { return Some((sink, Ok(()))) };
             if let Err(error) = sink.finish(&mut chunk) {
                 return Some((sink, Err(error)));
             }
             queue = self.queue();
             queue.next_turn += 1;
             queue.spare[owner].push(chunk);
-            if queue.spare[owner].len() == 1 {
+            let was_full = queue.len_in_flight > self.max_len_in_flight;
+            queue.len_in_flight -= len;
+            if was_full || queue.spare[owner].len() == 1 {
                 self.freed.notify_all();
             }
         }

@@ -3,7 +3,6 @@
 use super::outcomes::Blanks;
 use super::{InputFormat, Records};
 
-/// The format of records that were added one by one, with [`Records::push`].
 pub struct Arguments;
 
 impl InputFormat for Arguments {

@@ -10,9 +10,9 @@ use crate::bytes::{Extent, Offsets, Texts};
 pub enum LineEnds {
     #[default]
     Undecided,
-    /// LF and CRLF.
+    /// LF and CRLF, and the CR CR LF of a file that was converted twice.
     Lf,
-    /// Those, and a bare CR too.
+    /// LF, CRLF and a bare CR.
     Cr,
 }
 
@@ -23,7 +23,8 @@ impl LineEnds {
     pub fn ending_at(&mut self, text: &[u8], at: usize) -> Option<Extent> {
         let (start, seen) = match text[at] {
             b'\n' => (at - self.trailing_crs(&text[..at]), Self::Lf),
-            _ if *self == Self::Lf || text.get(at + 1) == Some(&b'\n') => return None,
+            _ if *self == Self::Lf || text[at..].starts_with(b"\r\n") => return None,
+            _ if *self == Self::Undecided && text[at..].starts_with(b"\r\r\n") => return None,
             _ => (at, Self::Cr),
         };
         if *self == Self::Undecided {
@@ -35,7 +36,10 @@ impl LineEnds {
     /// How many bytes at the end of `text` would join an LF that came next.
     #[inline(always)]
     fn trailing_crs(self, text: &[u8]) -> usize {
-        text.ends_with(b"\r").into()
+        match text {
+            [.., b'\r', b'\r'] if self != Self::Cr => 2,
+            _ => text.ends_with(b"\r").into(),
+        }
     }
 
     /// The length of `text`, less a tail whose meaning depends on what comes next.
@@ -70,6 +74,22 @@ impl LineEnds {
             Self::Lf => memchr_iter(b'\n', text).count(),
             _ => memchr2_iter(b'\n', b'\r', text).filter_map(|at| self.ending_at(text, at)).count(),
         }
+    }
+
+    /// No fewer than there are, whichever bytes end lines.
+    pub fn most_in(text: &[u8]) -> usize {
+        memchr_iter(b'\n', text).count() + memchr_iter(b'\r', text).count()
+    }
+
+    /// Each line of `text`, without its ending, for a look at a few.
+    pub fn lines(mut self, text: &[u8]) -> impl Iterator<Item = Extent> {
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let ending = self.first_ending(text, start, true);
+            let ending = ending.unwrap_or(Extent::new(text.len(), text.len()));
+            (start < text.len())
+                .then(|| Extent::new(std::mem::replace(&mut start, ending.end), ending.start))
+        })
     }
 
     /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.

@@ -1,14 +1,12 @@
 //! The format in which each line is a text, and the cutter of every format that has lines.
 
-use std::sync::Arc;
-
 use super::line_ends::LineEnds;
 use super::outcomes::Blanks;
 use super::{Cutter, Failure, InputFormat, Opened, ReadOptions, Records};
 use crate::cli::engine::{Feed, Framer, Pending};
 
 pub fn open(options: &ReadOptions) -> Opened {
-    Opened { cutter: Box::new(LineCutter::new(options)), format: Arc::new(Lines) }
+    Opened::new(LineCutter::new(options.keeps_endings), Lines)
 }
 
 struct Lines;
@@ -16,6 +14,10 @@ struct Lines;
 impl InputFormat for Lines {
     fn split(&self, records: &mut Records) {
         records.split_lines(Blanks::EmptyOrComment);
+    }
+
+    fn is_whole_lines(&self) -> bool {
+        true
     }
 }
 
@@ -29,9 +31,13 @@ pub struct LineCutter {
 }
 
 impl LineCutter {
-    pub fn new(options: &ReadOptions) -> Self {
-        let keeps_endings = options.keeps_endings;
+    pub fn new(keeps_endings: bool) -> Self {
         Self { line_ends: LineEnds::Undecided, keeps_endings, follows_cr: false }
+    }
+
+    /// For the rest of an input whose first line has been read.
+    pub fn carrying_on(line_ends: LineEnds) -> Self {
+        Self { line_ends, ..Self::new(true) }
     }
 
     fn skip_rest_of_ending(&mut self, feed: &mut Feed) -> Result<(), Failure> {
@@ -98,5 +104,9 @@ impl Framer for LineFramer<'_> {
 
     fn open_len(&self, rest: &[u8]) -> usize {
         self.cutter.line_ends.settled_len(rest, false)
+    }
+
+    fn most_records(text: &[u8]) -> usize {
+        LineEnds::most_in(text)
     }
 }

@@ -4,14 +4,22 @@
 mod answer;
 mod arguments;
 mod failure;
+mod hints;
+mod jsonl;
 mod line_ends;
 mod lines;
+mod list;
+mod log;
 mod open;
+mod options;
 mod outcomes;
 mod problem;
 mod reader;
 mod records;
+mod site;
+mod sitemap;
 mod table;
+mod text;
 
 use std::sync::Arc;
 
@@ -19,12 +27,14 @@ use super::engine::Feed;
 use crate::bytes::Buffer;
 pub use answer::{Answer, Shown};
 pub use failure::Failure;
-pub use open::ReadOptions;
+pub use hints::Hints;
+pub use options::{Column, Content, FormatName, ReadOptions};
 pub use outcomes::Outcome;
 pub use problem::Problem;
 pub use reader::{Inputs, Reader};
 pub use records::Records;
-pub use table::{Column, TableRequest};
+pub use site::Site;
+pub use table::is_delimiter;
 
 /// The half of a format that goes through an input in order, on one thread at a time.
 trait Cutter: Send {
@@ -37,6 +47,11 @@ pub trait InputFormat: Send + Sync {
     /// Finds each record in the chunk and its text, and rejects those that have none.
     fn split(&self, records: &mut Records);
 
+    /// Whether each text is a whole line, in which nothing was picked out.
+    fn is_whole_lines(&self) -> bool {
+        false
+    }
+
     /// Writes the answers to `shown`. Unless the format has a place for them, each gets a line.
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
         answer.write_lines(shown, out);
@@ -47,4 +62,23 @@ pub trait InputFormat: Send + Sync {
 struct Opened {
     cutter: Box<dyn Cutter>,
     format: Arc<dyn InputFormat>,
+    layout: Layout,
+}
+
+impl Opened {
+    fn new(cutter: impl Cutter + 'static, format: impl InputFormat + 'static) -> Self {
+        Self { cutter: Box::new(cutter), format: Arc::new(format), layout: Layout::Lines }
+    }
+}
+
+/// What an input's output looks like. Inputs that differ in this cannot share one output.
+#[derive(Clone, PartialEq)]
+enum Layout {
+    Lines,
+    Objects,
+    /// The names are in lower case, and empty if there is no header.
+    Rows {
+        delimiter: u8,
+        names: Vec<String>,
+    },
 }

@@ -31,6 +31,8 @@ pub struct Outcomes {
     blanks: Blanks,
     not_good_count: usize,
     bad_count: usize,
+    /// How many rows were no records after all, such as a header that comes again.
+    pub erased_count: usize,
 }
 
 impl Outcomes {
@@ -40,7 +42,7 @@ impl Outcomes {
             self.each.clear();
         }
         self.each.resize(len, Outcome::Good);
-        (self.blanks, self.not_good_count, self.bad_count) = (blanks, 0, 0);
+        (self.blanks, self.not_good_count, self.bad_count, self.erased_count) = (blanks, 0, 0, 0);
     }
 
     /// Offsets a record that is still good as bad, or as blank where the format allows.
@@ -63,6 +65,22 @@ impl Outcomes {
     /// For the rules to report bad URLs to.
     pub fn rejecter(&mut self) -> impl FnMut(usize, UrlError) {
         |index, error| self.reject(index, error)
+    }
+
+    pub(super) fn erase(&mut self, index: usize) {
+        self.erased_count += usize::from(self.each[index] != Outcome::Dropped);
+        self.bad_count -= usize::from(matches!(self.each[index], Outcome::Bad(_)));
+        self.drop_if(index, true);
+    }
+
+    /// Blank lines are not counted: only records that have more to them than their text.
+    pub fn blank_row_count(&self) -> usize {
+        let is_counted = matches!(self.blanks, Blanks::Empty) && !self.are_all_good();
+        if is_counted {
+            self.each.iter().filter(|&&outcome| outcome == Outcome::Blank).count()
+        } else {
+            0
+        }
     }
 
     #[inline(always)]

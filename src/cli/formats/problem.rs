@@ -1,6 +1,5 @@
 //! What can be wrong with one record.
 
-use crate::cli::terminal::quoted;
 use crate::rules::UrlError;
 
 /// Why a record is bad. The run goes on.
@@ -16,8 +15,31 @@ pub enum Problem {
     TooWide(u8),
     #[error("bytes that are not in the input's encoding")]
     Undecodable,
+    #[error("white space inside the URL or text after it")]
+    InnerSpace,
+    /// The low byte of a code point from U+2000 on.
+    #[error("the invisible mark \\u{{20{0:02x}}} at one end of the URL")]
+    Invisible(u8),
+    #[error("the scheme twice")]
+    SchemeTwice,
+    #[error("an HTML entity whose # would cut the query short")]
+    Entity,
     #[error("more cells than the table has columns")]
     ExtraCells,
+    #[error("a stray quote that joins several rows")]
+    StrayQuote,
+    #[error("no JSON object")]
+    NotJson,
+    #[error("a value that is not a string")]
+    NotAString,
+    #[error("no access log entry")]
+    NotLog,
+    #[error("no request for a page")]
+    NoRequest,
+    #[error("a path with no host")]
+    NoSite,
+    #[error("an entity that XML does not define, or a tag")]
+    XmlInLoc,
     #[error("an unknown code")]
     UnknownCode,
     #[error("a code that could not be looked up")]
@@ -27,30 +49,10 @@ pub enum Problem {
 impl Problem {
     /// Whether it lies in the record's text, and not in the record around that.
     pub fn is_in_text(self) -> bool {
-        self != Self::ExtraCells
-    }
-
-    /// The problem, the value that has it, and a way out.
-    pub fn message(self, text: &[u8]) -> String {
-        format!("{self} in {}{}", quoted(text), self.hint(text))
-    }
-
-    /// A way out, with a space before it, or nothing.
-    pub fn hint(self, text: &[u8]) -> &'static str {
-        use UrlError::{Credentials, Host, NoHost, NotUtf8, NotWebLink, Nul, Port, Relative, Tab};
-        let looks_like_row = || text.iter().any(|byte| b",;|\t".contains(byte));
-        match self {
-            Self::Url(Relative) => " (use --base for relative links)",
-            Self::Url(Tab | Credentials | Host | NoHost | Port) if looks_like_row() => {
-                " (use --column for tables)"
-            }
-            Self::Url(NotUtf8) | Self::Undecodable => {
-                " (name the encoding with --encoding, such as windows-1252)"
-            }
-            Self::Url(Nul) => " (for UTF-16 without a byte-order mark, use --encoding utf-16le)",
-            Self::Url(NotWebLink) => " (a short link must lead to a web page)",
-            Self::ExtraCells => " (quote a cell that holds the delimiter)",
-            _ => "",
-        }
+        use Problem::{ExtraCells, NoRequest, NoSite, NotAString, NotJson, NotLog, StrayQuote};
+        !matches!(
+            self,
+            ExtraCells | StrayQuote | NotJson | NotAString | NotLog | NoRequest | NoSite
+        )
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::arguments::Arguments;
 use super::open::open;
 use super::records::Input;
-use super::{Cutter, Failure, Opened, ReadOptions, Records};
-use crate::cli::engine::{ByteCount, Decoded, Feed, Origin};
+use super::{Cutter, Failure, Hints, Layout, Opened, ReadOptions, Records};
+use crate::cli::engine::{ByteCount, Bytes, Decoded, Feed, Origin, Pace, Readiness};
+
+const MAX_TRAILERS_LEN: usize = 16 << 20;
 
 /// Where the records come from.
 pub enum Inputs {
@@ -14,7 +16,7 @@ pub enum Inputs {
     Files(Vec<Origin>),
     /// Any stream of bytes, read as standard input would be.
     #[cfg(any(test, fuzzing))]
-    Stream(crate::cli::engine::Bytes),
+    Stream(Bytes),
 }
 
 pub struct Reader {
@@ -25,6 +27,11 @@ pub struct Reader {
     input: Arc<Input>,
     current: Option<(Feed, Box<dyn Cutter>)>,
     byte_count: ByteCount,
+    first_layout: Option<Layout>,
+    /// What followed the tables so far.
+    trailers: Vec<u8>,
+    /// Whether the last row had no line ending.
+    is_line_open: bool,
 }
 
 impl Reader {
@@ -32,8 +39,9 @@ impl Reader {
         if let Inputs::Files(origins) = &mut inputs {
             origins.reverse();
         }
-        let input = unopened(None, &options);
-        Self { inputs, options, input, current: None, byte_count: ByteCount::default() }
+        let input = Arc::new(unopened(None, &options));
+        let (current, byte_count, first_layout, trailers, is_line_open) = Default::default();
+        Self { inputs, options, input, current, byte_count, first_layout, trailers, is_line_open }
     }
 
     pub fn byte_count(&self) -> ByteCount {
@@ -57,12 +65,36 @@ impl Reader {
             }
             None => self.start_next(records)?,
         };
-        if let Err(failure) = outcome {
+        if let Err(failure) = outcome.and_then(|()| self.join_output(records)) {
             (self.inputs, self.current) = (Inputs::Files(Vec::new()), None);
+            self.trailers.clear();
             records.failure = Some(failure);
         }
         records.input = Arc::clone(&self.input);
-        Some(records.chunk.len())
+        Some(records.byte_len() + records.passage.len())
+    }
+
+    /// Makes several tables one: what follows each waits for the last, and no two rows run together.
+    fn join_output(&mut self, records: &mut Records) -> Result<(), Failure> {
+        let mut trailer = std::mem::take(&mut records.trailer);
+        if !self.options.prints_rows || !self.input.is_table {
+            return Ok(());
+        }
+        let is_last = matches!(&self.inputs, Inputs::Files(origins) if origins.is_empty());
+        if is_last && self.trailers.is_empty() {
+            records.passage.append(&mut trailer);
+        }
+        self.trailers.append(&mut trailer);
+        let chunk = records.texts.buffer.at(records.chunk);
+        if let Some(last) = chunk.last().or(records.passage.last()) {
+            let was_open = std::mem::replace(&mut self.is_line_open, !b"\r\n".contains(last));
+            records.passage.splice(..0, was_open.then_some(b'\n'));
+        }
+        if self.trailers.len() > MAX_TRAILERS_LEN {
+            Err(Failure::TooMuchAfterTables)
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes `records` the start of the next input, if there is one.
@@ -74,31 +106,64 @@ impl Reader {
                 return Some(Ok(()));
             }
             #[cfg(any(test, fuzzing))]
-            Inputs::Stream(bytes) => (Origin::Stdin, Ok((bytes, Default::default()))),
+            Inputs::Stream(bytes) => (Origin::Stdin, Ok((bytes, Readiness::default()))),
             Inputs::Files(mut origins) => {
-                let origin = origins.pop()?;
+                let Some(origin) = origins.pop() else {
+                    records.passage = std::mem::take(&mut self.trailers);
+                    return (!records.passage.is_empty()).then_some(Ok(()));
+                };
                 self.inputs = Inputs::Files(origins);
                 let raw = origin.open(&self.byte_count);
                 (origin, raw)
             }
         };
-        let (name, options) = (Some(origin.to_string()), &self.options);
-        self.input = unopened(name.clone(), options);
-        let start = || {
-            let (raw, readiness) = raw.map_err(Failure::Open)?;
-            let Decoded { text, is_decoded } =
-                Decoded::new(raw, options.encoding).map_err(Failure::Open)?;
-            let mut feed = Feed::new(text, readiness, options.gather_len);
-            let Opened { cutter, format } = open(&origin, &mut feed, options, records)?;
-            self.input = Arc::new(Input { name, format, is_decoded, level: options.level });
-            self.current = Some((feed, cutter));
-            Ok(())
-        };
-        Some(start())
+        self.input = Arc::new(unopened(Some(origin.to_string()), &self.options));
+        Some(raw.map_err(Failure::Open).and_then(|raw| self.start(&origin, raw, records)))
+    }
+
+    fn start(
+        &mut self,
+        origin: &Origin,
+        (raw, readiness): (Bytes, Readiness),
+        records: &mut Records,
+    ) -> Result<(), Failure> {
+        let options = &self.options;
+        if !options.may_read_output && origin.is_also_output() {
+            return Err(Failure::AlsoOutput);
+        }
+        let mut feed =
+            Feed::new(Decoded::new(raw, options.encoding).map_err(Failure::Open)?, readiness);
+        let Opened { cutter, format, layout } = open(origin, &mut feed, options, records)?;
+        let width = if let Layout::Rows { names, .. } = &layout { names.len() } else { 0 };
+        feed.set_pace(Pace { record_cost: options.pace.record_cost + width, ..options.pace });
+        if let Some(first) = &self.first_layout {
+            records.passage.clear();
+            if options.prints_rows && *first != layout {
+                return Err(Failure::Unlike);
+            }
+        }
+        self.first_layout.get_or_insert(layout);
+        self.input = Arc::new(Input {
+            is_decoded: feed.is_decoded,
+            is_table: width > 0,
+            hints: Hints::for_file(options, format.is_whole_lines()),
+            format,
+            ..unopened(Some(origin.to_string()), options)
+        });
+        self.current = Some((feed, cutter));
+        Ok(())
     }
 }
 
 /// An input that has no chunks: the arguments, or a file before its format is known.
-fn unopened(name: Option<String>, options: &ReadOptions) -> Arc<Input> {
-    Arc::new(Input { name, format: Arc::new(Arguments), is_decoded: false, level: options.level })
+fn unopened(name: Option<String>, ReadOptions { level, content, .. }: &ReadOptions) -> Input {
+    Input {
+        name,
+        format: Arc::new(Arguments),
+        is_decoded: false,
+        is_table: false,
+        site: content.site().cloned(),
+        hints: Hints::for_arguments(content),
+        level: *level,
+    }
 }

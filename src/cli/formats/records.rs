@@ -1,13 +1,14 @@
 //! A chunk of input, and the records in it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 use super::line_ends::LineEnds;
 use super::outcomes::{Blanks, Outcomes};
-use super::{Failure, InputFormat, Outcome, Problem};
-use crate::bytes::{Extent, Span, Texts};
+use super::{Failure, Hints, InputFormat, Outcome, Problem, Site};
+use crate::bytes::{Buffer, Extent, Span, Texts};
 use crate::cli::engine::{Feed, Framer};
 use crate::rules::UrlError;
 
@@ -18,6 +19,9 @@ pub struct Input {
     pub format: Arc<dyn InputFormat>,
     /// If so, U+FFFD stands for bytes that could not be decoded.
     pub is_decoded: bool,
+    pub is_table: bool,
+    pub site: Option<Site>,
+    pub hints: Hints,
     pub level: Level,
 }
 
@@ -28,7 +32,11 @@ pub struct Records {
     pub input: Arc<Input>,
     /// What goes to the output before the records, such as a table's heading.
     pub passage: Vec<u8>,
+    /// What goes to the output after all records: the lines that follow a table.
+    pub(super) trailer: Vec<u8>,
     pub starts_input: bool,
+    /// The lines of a list that hold `&amp;`.
+    pub with_amp: Vec<usize>,
     /// The lines of input that the chunk covers.
     pub line_count: usize,
     /// Why no chunk follows this one.
@@ -40,14 +48,20 @@ pub struct Records {
     pub(super) wholes: Vec<Extent>,
     /// Empty unless the format puts answers inside records.
     pub(super) slots: Vec<Slot>,
+    /// For each record. Empty if counting line ends in the chunk tells that.
+    pub(super) lines_before: Vec<usize>,
+    /// Each text before a site was put in front of it. Empty if none was.
+    unlocated: Vec<Extent>,
 }
 
 /// Where in a record its answer goes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
     pub at: usize,
     /// How many separators must go first.
     pub separators: usize,
+    /// In JSON, which of the numbered names it gets, or 0 if the line takes no answer.
+    pub name_number: usize,
 }
 
 impl Records {
@@ -64,6 +78,10 @@ impl Records {
             line_ends: LineEnds::Lf,
             wholes: Vec::new(),
             slots: Vec::new(),
+            trailer: Vec::new(),
+            with_amp: Vec::new(),
+            lines_before: Vec::new(),
+            unlocated: Vec::new(),
         }
     }
 
@@ -72,6 +90,9 @@ impl Records {
         self.passage.clear();
         self.wholes.clear();
         self.slots.clear();
+        self.with_amp.clear();
+        self.lines_before.clear();
+        self.unlocated.clear();
         (self.chunk, self.line_count, self.starts_input) = (Extent::default(), 0, false);
     }
 
@@ -88,8 +109,19 @@ impl Records {
     /// Adds a record that is not a piece of a chunk. Written out again, it stays on one line.
     pub(super) fn push(&mut self, text: &[u8]) {
         self.texts.push(text);
-        let lines: Vec<_> = text.split(|&byte| byte == b'\n').collect();
-        self.wholes.push(self.texts.buffer.extend(&lines.join(&b"\\n"[..])));
+        let mut whole = self.texts.extents[self.texts.len() - 1];
+        if text.contains(&b'\n') {
+            whole.start = self.texts.buffer.len();
+            for &byte in text {
+                self.texts.buffer.extend(if byte == b'\n' {
+                    b"\\n"
+                } else {
+                    std::slice::from_ref(&byte)
+                });
+            }
+            whole.end = self.texts.buffer.len();
+        }
+        self.wholes.push(whole);
         self.texts.buffer.push(b'\n');
         (self.chunk.end, self.line_ends) = (self.texts.buffer.len(), LineEnds::Lf);
     }
@@ -101,9 +133,61 @@ impl Records {
         self.outcomes.restart(blanks, self.texts.len());
     }
 
+    /// Makes each line of the chunk a record, whose text `pick` finds in it.
+    pub(super) fn pick_from_lines(
+        &mut self,
+        blanks: Blanks,
+        mut pick: impl FnMut(&[u8]) -> Result<Cow<[u8]>, Problem>,
+    ) {
+        self.split_lines(blanks);
+        self.wholes.clone_from(&self.texts.extents);
+        for index in 0..self.texts.len() {
+            self.texts.replace(index, |line| {
+                pick(line).unwrap_or_else(|problem| {
+                    self.outcomes.reject(index, problem);
+                    line[..0].into()
+                })
+            });
+        }
+    }
+
     /// Finds the records in the chunk.
     pub fn split(&mut self) {
-        Arc::clone(&self.input.format).split(self);
+        let input = Arc::clone(&self.input);
+        input.format.split(self);
+        let Some(site) = &input.site else { return };
+        self.unlocated.clone_from(&self.texts.extents);
+        if self.wholes.is_empty() {
+            self.wholes.clone_from(&self.unlocated);
+        }
+        (0..self.texts.len()).for_each(|index| self.texts.replace(index, |text| site.locate(text)));
+    }
+
+    /// The size of the chunk.
+    pub fn byte_len(&self) -> usize {
+        self.chunk.len()
+    }
+
+    /// A record's text as the input has it.
+    #[inline(always)]
+    pub fn given(&self, index: usize) -> Span<'_> {
+        self.texts
+            .buffer
+            .span(self.unlocated.get(index).copied().unwrap_or_else(|| self.texts.extents[index]))
+    }
+
+    /// The value that a message about `problem` shows.
+    pub fn culprit(&self, index: usize, problem: Problem) -> Span<'_> {
+        if problem.is_in_text() { self.given(index) } else { self.whole(index) }
+    }
+
+    /// Writes a record from `at` on, with its ending.
+    #[inline(always)]
+    pub fn write_rest<S: Simd>(&self, simd: S, index: usize, at: usize, out: &mut Buffer) {
+        let ending_len = self.ending(index).len();
+        out.push_span(simd, self.whole(index).lengthened(ending_len).skip(at));
+        // A table stays as it was; the reader ends its last line if more is to follow.
+        out.push_first([b'\n'], (ending_len == 0 && !self.input.is_table).into());
     }
 
     /// Rejects texts that lost bytes in decoding and, if `needs_utf8`, those that are not UTF-8.
@@ -131,11 +215,6 @@ impl Records {
         }
     }
 
-    /// Whether answers go inside these records.
-    pub fn is_table(&self) -> bool {
-        !self.slots.is_empty()
-    }
-
     pub fn level(&self) -> Level {
         self.input.level
     }
@@ -158,14 +237,19 @@ impl Records {
         rest.slice(0, self.line_ends.ending_len(rest.bytes()))
     }
 
-    /// Each bad record's problem and the value that has it, after the number of lines before it.
-    pub fn problems(&self) -> impl Iterator<Item = (usize, Problem, &[u8])> {
-        self.outcomes.all().iter().enumerate().filter_map(|(index, outcome)| {
-            let Outcome::Bad(problem) = *outcome else { return None };
-            let value =
-                if problem.is_in_text() { &self.texts[index] } else { self.whole(index).bytes() };
-            let before = &self.texts.buffer[self.chunk.start..self.extent(index).start];
-            Some((self.line_ends.count(before), problem, value))
+    /// Each bad record's index and problem.
+    pub fn bad(&self) -> impl Iterator<Item = (usize, Problem)> {
+        self.outcomes.all().iter().enumerate().filter_map(|(index, outcome)| match outcome {
+            Outcome::Bad(problem) => Some((index, *problem)),
+            _ => None,
         })
+    }
+
+    /// The number of lines in the chunk before a bad record, its problem, and the value that has it.
+    pub fn problem(&self, (index, problem): (usize, Problem)) -> (usize, Problem, &[u8]) {
+        let counted =
+            || self.line_ends.count(&self.texts.buffer[self.chunk.start..self.extent(index).start]);
+        let lines_before = self.lines_before.get(index).copied().unwrap_or_else(counted);
+        (lines_before, problem, self.culprit(index, problem).bytes())
     }
 }

@@ -63,7 +63,6 @@ impl Links {
         has_schema(&links.0)?;
         // EXTRA also syncs the folder; otherwise a power cut could bring back a deleted journal.
         links.0.pragma_update(None, "synchronous", "EXTRA")?;
-        links.0.pragma_update(None, "cache_size", -CACHE_KIB)?;
         links.store(&[], &Buffer::default())?;
         Ok(links)
     }
@@ -95,6 +94,8 @@ impl Links {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
         connection.busy_timeout(LOCK_WAIT)?;
+        // It fails only where the next statement will too.
+        connection.pragma_update(None, "cache_size", -CACHE_KIB).ok();
         Ok(Self(connection))
     }
 

@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 use fearless_simd::Level;
 
 use crate::cli::engine::Origin;
-use crate::cli::formats::{Answer, Column, Inputs, ReadOptions, TableRequest};
+use crate::cli::formats::{Answer, Column, Content, FormatName, Inputs, ReadOptions, is_delimiter};
 use crate::cli::run::{Run, Style};
 use crate::cli::usage::exit_with_short_help;
 
@@ -23,12 +23,19 @@ pub struct InputOptions {
     /// Read this file, plain or gzip; - is standard input (repeatable)
     #[arg(short, long, value_name = "FILE")]
     pub input: Vec<PathBuf>,
-    /// Read this column of a CSV or TSV table; a number counts from 1 in a table with no header
+    /// The input's format; arguments are then files [default: judged by content; lines for keys]
+    #[arg(long, value_name = "FORMAT")]
+    pub from: Option<FormatName>,
+    /// Read this column of a table, or key of JSON Lines; a number counts from 1 in a table with
+    /// no header (repeatable: each input takes the first that it has)
     #[arg(short, long, value_name = "NAME", value_parser = parse_column)]
-    pub column: Option<Column>,
+    pub column: Vec<Column>,
     /// The table's delimiter: a punctuation mark, a space or `tab` [default: detected]
     #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter, requires = "column")]
     delimiter: Option<u8>,
+    /// Read a table's quotes as text
+    #[arg(long, requires = "column")]
+    no_quotes: bool,
     /// The input's encoding, such as windows-1252 [default: UTF-8, or as a byte-order mark says]
     #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
@@ -45,10 +52,10 @@ impl InputOptions {
     pub fn files(&self, more: &[PathBuf]) -> Result<Inputs> {
         let mut origins: Vec<_> =
             self.input.iter().chain(more).map(|path| Origin::from(path.as_path())).collect();
+        let has_columns = matches!(self.from, None | Some(FormatName::Csv | FormatName::Jsonl));
         ensure!(
-            self.column.is_none() || origins.len() <= 1,
-            "--column reads one table, but {} files were given",
-            origins.len()
+            self.column.is_empty() || has_columns,
+            "--column goes only with --from csv or jsonl"
         );
         if origins.is_empty() {
             if io::stdin().is_terminal() {
@@ -59,9 +66,15 @@ impl InputOptions {
         Ok(Inputs::Files(origins))
     }
 
+    /// Whether arguments name files.
+    pub fn reads_files(&self) -> bool {
+        self.from.is_some() || !self.column.is_empty()
+    }
+
     pub fn run<const N: usize>(
         &self,
         level: Level,
+        content: Content,
         inputs: Inputs,
         style: Style,
         answers: [Answer; N],
@@ -71,22 +84,20 @@ impl InputOptions {
             Inputs::Arguments(_) => None,
             _ => self.threads.or_else(|| thread::available_parallelism().ok()),
         };
-        Run {
-            inputs,
-            read_options: ReadOptions {
-                table: self
-                    .column
-                    .clone()
-                    .map(|column| TableRequest { column, delimiter: self.delimiter }),
-                encoding: self.encoding,
-                keeps_endings: matches!(style, Style::Records),
-                ..ReadOptions::new(level)
-            },
-            answers,
-            style,
-            skips_invalid: self.skip_invalid,
-            threads: threads.map_or(1, |threads| threads.get().min(MAX_THREADS)),
-        }
+        let added_len = content.added_len();
+        let mut read_options = ReadOptions {
+            from: self.from,
+            columns: self.column.clone(),
+            delimiter: self.delimiter,
+            quotes_are_text: self.no_quotes,
+            encoding: self.encoding,
+            keeps_endings: style == Style::Records,
+            prints_rows: matches!(style, Style::Plain | Style::Records),
+            ..ReadOptions::new(level, content)
+        };
+        read_options.allow_for(added_len);
+        let threads = threads.map_or(1, |threads| threads.get().min(MAX_THREADS));
+        Run { inputs, read_options, answers, style, skips_invalid: self.skip_invalid, threads }
     }
 }
 
@@ -101,8 +112,8 @@ pub struct FileArgs {
 }
 
 impl FileArgs {
-    pub fn run(&self, level: Level, style: Style) -> Result<Run<0>> {
-        Ok(self.options.run(level, self.options.files(&self.files)?, style, []))
+    pub fn run(&self, level: Level, content: Content, style: Style) -> Result<Run<0>> {
+        Ok(self.options.run(level, content, self.options.files(&self.files)?, style, []))
     }
 }
 
@@ -110,19 +121,20 @@ fn parse_column(text: &str) -> Result<Column, &'static str> {
     match text.parse() {
         Ok(number) => NonZeroUsize::new(number).map(Column::Numbered).ok_or("columns count from 1"),
         Err(_) if text.trim().is_empty() => Err("give a column's name or number"),
-        Err(_) => Ok(Column::Named(text.to_owned())),
+        Err(_) => {
+            // In quotes, a number is a name.
+            let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            Ok(Column::Named(
+                inside.filter(|name| name.parse::<usize>().is_ok()).unwrap_or(text).to_owned(),
+            ))
+        }
     }
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
-        // The added column holds letters, digits, `_` and `-` unquoted.
-        &[byte]
-            if byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\r\n_-".contains(&byte) =>
-        {
-            Ok(byte)
-        }
+        &[byte] if is_delimiter(byte) => Ok(byte),
         _ => Err("give `tab` or one ASCII character, but not a letter, digit, quote, _ or -"),
     }
 }

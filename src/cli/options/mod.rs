@@ -8,7 +8,7 @@ mod rules;
 pub use format::{FORMATS, FormatOption};
 pub use input::{FileArgs, InputOptions};
 pub use records::{RecordArgs, arguments_named};
-pub use rules::RuleOptions;
+pub use rules::{RuleOptions, SiteOption};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::terminal::quoted;
 use anyhow::{Result, bail, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use fearless_simd::Level;
 
 use super::InputOptions;
-use crate::cli::formats::{Answer, Inputs};
+use crate::cli::formats::{Answer, Content, Inputs};
 use crate::cli::run::{Run, Style};
 
-const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
+const LIST_EXTENSIONS: [&str; 8] =
+    [".txt", ".csv", ".tsv", ".log", ".gz", ".xml", ".jsonl", ".ndjson"];
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
-    /// Used instead of the lines of standard input; with --column, the table's file
+    /// Used instead of the lines of standard input; with --column or --from, files to read
     #[arg(value_name = "URL")]
     arguments: Vec<OsString>,
     /// Arguments that are never taken for a file's or a command's name
@@ -29,21 +31,25 @@ pub struct RecordArgs {
     /// Print a JSON object on each line, with every value as a string
     #[arg(long, conflicts_with = "column", help_heading = "Output")]
     pub json: bool,
+    /// The name of the added column or member
+    #[arg(long = "as", value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), requires = "column", help_heading = "Output")]
+    added_name: Option<String>,
 }
 
 impl RecordArgs {
-    /// The first argument, unless it is a table's file or follows `--`.
+    /// The first argument, unless it is a file or follows `--`.
     pub fn first_url(&self) -> Option<&OsStr> {
         self.arguments
             .first()
             .map(OsString::as_os_str)
-            .filter(|text| self.options.column.is_none() || !Path::new(text).exists())
+            .filter(|text| !self.options.reads_files() || !Path::new(text).exists())
     }
 
     /// A run that gives `answers`. A table gains the last of them, as the column `added_name`.
     pub fn run<const N: usize>(
         &self,
         level: Level,
+        content: Content,
         added_name: &str,
         answers: [Answer; N],
     ) -> Result<Run<N>> {
@@ -52,14 +58,16 @@ impl RecordArgs {
             (_, true) => Style::WithInput,
             _ => Style::Plain,
         };
-        let mut run = self.options.run(level, self.inputs()?, style, answers);
+        let added_name = self.added_name.as_deref().unwrap_or(added_name);
+        let mut run = self.options.run(level, content, self.inputs()?, style, answers);
         run.read_options.added_name = Some(added_name.to_owned());
+        run.read_options.allow_for(self.added_name.as_ref().map_or(0, String::len));
         Ok(run)
     }
 
     fn inputs(&self) -> Result<Inputs> {
         let all = self.arguments.iter().chain(&self.protected);
-        if self.options.column.is_some() || all.clone().next().is_none() {
+        if self.options.reads_files() || all.clone().next().is_none() {
             return self.options.files(&all.map(PathBuf::from).collect::<Vec<_>>());
         }
         if let Some(name) = self.arguments.iter().find(|argument| looks_like_file(argument)) {

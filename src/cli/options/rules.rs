@@ -1,8 +1,9 @@
 //! The flags that decide which URLs count as one page.
 
+use crate::cli::formats::{Content, Site};
 use crate::cli::terminal::quoted;
-use crate::{PageRules, Rules};
-use anyhow::{Result, anyhow, ensure};
+use crate::{Base, PageRules, Rules};
+use anyhow::{Result, anyhow, bail, ensure};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum RulesName {
@@ -43,8 +44,28 @@ pub struct RuleOptions {
     #[arg(long)]
     strip_trailing_slash: bool,
     /// Resolve each text against this URL, as a browser resolves a link
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", conflicts_with = "site")]
     base: Option<String>,
+    #[command(flatten)]
+    site: SiteOption,
+}
+
+#[derive(clap::Args)]
+pub struct SiteOption {
+    /// Read a text that starts with / as a path on this site, as in logs and analytics exports
+    #[arg(long, value_name = "URL", help_heading = "Input")]
+    site: Option<String>,
+}
+
+impl SiteOption {
+    pub fn site(&self) -> Result<Option<Site>> {
+        self.site.as_ref().map(|url| Ok(Site::from(&parse_url("--site", url)?))).transpose()
+    }
+}
+
+/// Not left to clap, whose message would show a password.
+fn parse_url(option: &str, url: &str) -> Result<Base> {
+    url.parse().map_err(|error| anyhow!("{option}: {error} in {}", quoted(url.as_bytes())))
 }
 
 impl RuleOptions {
@@ -53,11 +74,17 @@ impl RuleOptions {
         self.base.is_some() || self.rules == RulesName::Php
     }
 
-    pub fn rules(self) -> Result<Rules> {
-        // Not left to clap, whose message would show a password.
-        let parse_base = |base: String| {
-            base.parse().map_err(|error| anyhow!("--base: {error} in {}", quoted(base.as_bytes())))
-        };
+    /// The rules, and what they make of an input's texts.
+    pub fn checked(self) -> Result<(Rules, Content)> {
+        let (site, rules) = (self.site.site()?, self.rules()?);
+        Ok((rules.clone(), Content::Pages { site, rules }))
+    }
+
+    fn rules(self) -> Result<Rules> {
+        let mut names = self.strip_param.iter().chain(&self.only_param);
+        if let Some(list) = names.find(|name| name.contains(',')) {
+            bail!("{} holds a comma; repeat the option for each key", quoted(list.as_bytes()));
+        }
         let rules = PageRules {
             keep_case: self.keep_case,
             keep_fragment: self.keep_fragment,
@@ -67,7 +94,7 @@ impl RuleOptions {
             strip_tracking: self.strip_tracking,
             strip_www: self.strip_www,
             strip_trailing_slash: self.strip_trailing_slash,
-            base: self.base.map(parse_base).transpose()?,
+            base: self.base.map(|base| parse_url("--base", &base)).transpose()?,
         };
         if self.rules == RulesName::Page {
             return Ok(Rules::Page(rules));

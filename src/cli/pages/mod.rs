@@ -1,5 +1,6 @@
 //! What commands compute and remember about pages.
 
+mod exclude;
 mod seen;
 
 use fearless_simd::Level;
@@ -9,6 +10,7 @@ use crate::bytes::Texts;
 use crate::id::Digester;
 use crate::md5::Digest;
 use crate::rules::Rules;
+pub use exclude::read_excluded;
 pub use seen::{SeenPages, Sighting, collision_chance};
 
 /// The page of each record in a batch.

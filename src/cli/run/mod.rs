@@ -4,16 +4,24 @@
 mod render;
 mod report;
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::Status;
-use super::engine::output::Output;
+use super::engine::output::{Output, keep_records_whole};
 use super::engine::progress::Progress;
-use super::engine::stream::{self, Sink, Source};
+use super::engine::stream::{self, CHUNKS_PER_THREAD, Sink, Source, USUAL_CHUNK_LEN};
 use super::formats::{Answer, Inputs, ReadOptions, Reader, Records, Shown};
 use crate::bytes::Buffer;
 pub use render::Style;
 pub use report::Report;
+
+/// The memory that the records of all chunks may need together, however many threads there are.
+const BUDGET: usize = 512 << 20;
+/// A gathered batch is written in pieces, each of which a signal can wait for.
+const RECORDS_PER_WRITE: usize = 4096;
 
 /// A chunk on its way through a command that gives `N` columns of answers.
 pub struct Batch<const N: usize, F = ()> {
@@ -86,9 +94,14 @@ impl<const N: usize> Run<N> {
         mut compute: impl FnMut(&mut Batch<N, S::Findings>) + Clone + Send + 'static,
         state: S,
     ) -> Result<(S, Report)> {
-        let Self { inputs, read_options, answers, style, skips_invalid, threads } = self;
+        let Self { inputs, mut read_options, answers, style, skips_invalid, threads } = self;
         let origins =
             if let Inputs::Files(origins) = &inputs { origins.clone() } else { Vec::new() };
+        if !origins.is_empty() {
+            keep_records_whole();
+        }
+        let pace = &mut read_options.pace;
+        pace.read_budget = pace.read_budget.min(BUDGET / (threads * CHUNKS_PER_THREAD));
         let reader = Reader::new(inputs, read_options);
         let _progress = Progress::start(&origins, reader.byte_count());
 
@@ -101,12 +114,16 @@ impl<const N: usize> Run<N> {
             is_input_at_hand: !origins.is_empty()
                 && origins.iter().all(|origin| origin.file_len().is_some()),
         };
+        let unused = compute.clone();
         let work = move |batch: &mut Batch<N, S::Findings>| {
             batch.records.split();
             compute(batch);
+            if batch.is_oversized() {
+                compute = unused.clone();
+            }
             batch.records.check_encoding(style == Style::Json);
             if !S::CHANGES_OUTPUT {
-                batch.render(style, skips_invalid);
+                batch.render(style, 0..batch.records.texts.len(), skips_invalid);
             }
         };
         let (InOrder { state, report, mut output, .. }, outcome) =
@@ -117,14 +134,26 @@ impl<const N: usize> Run<N> {
 }
 
 impl<const N: usize, F> Batch<N, F> {
-    fn render(&mut self, style: Style, skips_invalid: bool) {
+    fn render(&mut self, style: Style, range: Range<usize>, skips_invalid: bool) {
         let Self { records, answers, output, .. } = self;
         output.clear();
-        style.render(
-            Shown { records, range: 0..records.texts.len(), skips_invalid },
-            answers,
-            output,
-        );
+        style.render(Shown { records, range, skips_invalid }, answers, output);
+    }
+
+    fn is_oversized(&self) -> bool {
+        self.records.byte_len() > USUAL_CHUNK_LEN
+    }
+
+    /// Gives back the memory that it grew.
+    fn shed(&mut self)
+    where
+        F: Default,
+    {
+        self.records = Records::new(Arc::clone(&self.records.input));
+        (self.findings, self.output) = Default::default();
+        for answer in &mut self.answers {
+            (answer.numbers, answer.texts) = Default::default();
+        }
     }
 }
 
@@ -159,14 +188,25 @@ impl<const N: usize, S: State<N>> Sink<Batch<N, S::Findings>> for InOrder<S> {
     fn finish(&mut self, batch: &mut Batch<N, S::Findings>) -> Result<()> {
         self.state.settle(batch)?;
         if S::CHANGES_OUTPUT {
-            batch.render(self.style, self.skips_invalid);
+            let len = batch.records.texts.len();
+            for start in (0..len.max(1)).step_by(RECORDS_PER_WRITE) {
+                batch.render(
+                    self.style,
+                    start..len.min(start + RECORDS_PER_WRITE),
+                    self.skips_invalid,
+                );
+                self.output.write(&batch.output, false)?;
+            }
+        } else {
+            // Held-back output ends in mid-line, where a message must not land.
+            let may_hold_back =
+                self.is_input_at_hand && self.report.message_count(&batch.records) == 0;
+            self.output.write(&batch.output, may_hold_back)?;
         }
-        // Held-back output ends in mid-line. A message must not land there, nor a short code be left
-        // half printed while the next commit runs.
-        let may_hold_back = self.is_input_at_hand
-            && !S::CHANGES_OUTPUT
-            && self.report.message_count(&batch.records) == 0;
-        self.output.write(&batch.output, may_hold_back)?;
-        self.report.add(&mut batch.records)
+        self.report.add(&mut batch.records)?;
+        if batch.is_oversized() {
+            batch.shed();
+        }
+        Ok(())
     }
 }

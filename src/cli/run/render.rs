@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 
 use crate::bytes::{Buffer, Span};
-use crate::cli::formats::{Answer, Outcome, Shown};
+use crate::cli::formats::{Answer, Outcome, Records, Shown};
 use crate::cli::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,16 +45,11 @@ impl Style {
                 dispatch!(level, simd => for (index, outcome) in shown.iter() {
                     let members = starts.iter().zip(&columns);
                     let members = members.map(|(start, texts)| (start.as_bytes(), texts.span(index)));
-                    write_object(simd, records.texts.span(index), outcome, members, out);
+                    write_object(simd, records, index, outcome, members, out);
                 });
             }
             (Self::Records, _) => dispatch!(level, simd => for (index, _) in shown.iter() {
-                let (whole, ending) = (records.whole(index), records.ending(index));
-                out.push_span(simd, whole.lengthened(ending.len()));
-                // The next input's first line must not run on from this one's last.
-                if ending.is_empty() && !records.is_table() {
-                    out.push(b'\n');
-                }
+                records.write_rest(simd, index, 0, out);
             }),
             _ => {}
         }
@@ -64,12 +59,16 @@ impl Style {
 #[inline(always)]
 fn write_object<'a, S: Simd>(
     simd: S,
-    input: Span,
+    records: &Records,
+    index: usize,
     outcome: Outcome,
     members: impl Iterator<Item = (&'a [u8], Span<'a>)>,
     out: &mut Buffer,
 ) {
     out.extend(b"{\"input\":");
+    // An argument's line breaks need no stand-in here.
+    let input =
+        if records.input.name.is_some() { records.whole(index) } else { records.given(index) };
     json::write_span(simd, input, out);
     match outcome {
         Outcome::Good => {
@@ -80,7 +79,13 @@ fn write_object<'a, S: Simd>(
         }
         Outcome::Bad(problem) => {
             out.extend(b",\"error\":");
-            json::write_str(&format!("{problem}{}", problem.hint(input.bytes())), out);
+            json::write_str(
+                &records
+                    .input
+                    .hints
+                    .short_message(problem, records.culprit(index, problem).bytes()),
+                out,
+            );
         }
         Outcome::Blank | Outcome::Dropped => {}
     }

@@ -1,6 +1,6 @@
 //! Telling the user about bad lines, and where an input failed.
 
-use crate::cli::formats::Records;
+use crate::cli::formats::{Outcome, Problem, Records};
 use crate::cli::terminal::counted;
 use anyhow::{Result, anyhow};
 
@@ -9,6 +9,7 @@ use crate::cli::{Status, warn};
 const MAX_MESSAGES: usize = 10;
 
 /// Follows the chunks of a run, in order.
+#[derive(Default)]
 pub struct Report {
     /// Under `--skip-invalid`, bad lines are only counted, and are no error.
     skips_invalid: bool,
@@ -16,11 +17,15 @@ pub struct Report {
     lines_before: usize,
     pub record_count: usize,
     pub bad_count: usize,
+    blank_row_count: usize,
+    amp_count: usize,
+    /// Such a row stands for many, so the first gets a message even when others are only counted.
+    untold_stray_quote: Option<String>,
 }
 
 impl Report {
     pub fn new(skips_invalid: bool) -> Self {
-        Self { skips_invalid, lines_before: 0, record_count: 0, bad_count: 0 }
+        Self { skips_invalid, ..Self::default() }
     }
 
     /// How many of the bad lines of `records` are to get a message.
@@ -34,17 +39,29 @@ impl Report {
         if records.starts_input {
             self.lines_before = 0;
         }
-        for (offset, problem, value) in records.problems().take(self.message_count(records)) {
-            let message = problem.message(value);
+        let message_count = self.message_count(records);
+        let message = |(offset, problem, value)| {
+            let message = records.input.hints.message(problem, value);
             match &records.input.name {
-                Some(name) => {
-                    warn(format_args!("{name}:{}: {message}", self.lines_before + offset + 1))
-                }
-                None => warn(message),
+                Some(name) => format!("{name}:{}: {message}", self.lines_before + offset + 1),
+                None => message,
             }
+        };
+        records.bad().take(message_count).for_each(|bad| warn(message(records.problem(bad))));
+        if self.untold_stray_quote.is_none() && records.outcomes.bad_count() > message_count {
+            let stray = records
+                .bad()
+                .skip(message_count)
+                .find(|&(_, problem)| problem == Problem::StrayQuote);
+            self.untold_stray_quote = stray.map(|bad| message(records.problem(bad)));
+        }
+        let is_bad = |index: usize| matches!(records.outcomes.all()[index], Outcome::Bad(_));
+        self.amp_count += records.with_amp.iter().filter(|&&index| !is_bad(index)).count();
+        if self.skips_invalid {
+            self.blank_row_count += records.outcomes.blank_row_count();
         }
         self.lines_before += records.line_count;
-        self.record_count += records.texts.len();
+        self.record_count += records.texts.len() - records.outcomes.erased_count;
         self.bad_count += records.outcomes.bad_count();
 
         let Some(failure) = records.failure.take() else { return Ok(()) };
@@ -53,13 +70,28 @@ impl Report {
         Err(anyhow!("{}{line}: {failure}", records.input.name.as_deref().unwrap_or_default()))
     }
 
+    pub fn tell_of_stray_quote(&self) {
+        self.untold_stray_quote.iter().for_each(warn);
+    }
+
     /// Prints the count of bad lines, unless each has had its message.
     pub fn conclude(&self) -> Status {
         let bad_lines = counted(self.bad_count, "bad line");
-        if self.skips_invalid && self.bad_count > 0 {
-            warn(format_args!("skipped {bad_lines}"));
+        let skipped = [(self.bad_count, "bad line"), (self.blank_row_count, "blank row")];
+        let skipped: Vec<_> = skipped
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|&(count, noun)| counted(count, noun))
+            .collect();
+        if self.skips_invalid && !skipped.is_empty() {
+            warn(format_args!("skipped {}", skipped.join(" and ")));
         } else if self.bad_count > MAX_MESSAGES {
             warn(format_args!("{bad_lines} in all"));
+        }
+        self.tell_of_stray_quote();
+        if self.amp_count > 0 {
+            let lines = counted(self.amp_count, "line");
+            warn(format_args!("&amp; was left as it is in {lines} (--from text reads it as &)"));
         }
         Status::flagged_if(self.bad_count > 0 && !self.skips_invalid)
     }

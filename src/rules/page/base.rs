@@ -47,6 +47,15 @@ impl FromStr for Base {
 }
 
 impl Base {
+    /// Its scheme, host and port.
+    pub(crate) fn origin(&self) -> &[u8] {
+        &self.url[..self.origin_end]
+    }
+
+    pub(crate) fn text_len(&self) -> usize {
+        self.url.len()
+    }
+
     /// The absolute URL that a trimmed `link` leads to, built in `scratch` if need be.
     #[inline(never)]
     pub(super) fn resolve<'a>(

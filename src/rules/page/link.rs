@@ -10,7 +10,7 @@ use crate::bytes::{Buffer, Span};
 use crate::rules::UrlError;
 
 /// Past this, Apache cannot redirect.
-const MAX_LINK_LEN: usize = 16_000;
+pub const MAX_LINK_LEN: usize = 16_000;
 
 /// The trimmed text, if it is good under the page rules and leads to a web page.
 #[inline(always)]
@@ -46,4 +46,13 @@ pub fn missing_scheme(link: &[u8]) -> &'static str {
         Head { scheme: None, .. } => "http:",
         _ => "",
     }
+}
+
+/// Whether a URL starts as `https://https://…` or `http://http//…` do, which makes `https` its host.
+pub fn has_scheme_twice(url: &[u8]) -> bool {
+    let (head, tail) = Head::cut(url);
+    let is_scheme =
+        |word: &[u8]| word.eq_ignore_ascii_case(b"http") || word.eq_ignore_ascii_case(b"https");
+    let ends_as_scheme = head.port.map_or(tail.starts_with(b"//"), <[u8]>::is_empty);
+    head.scheme.is_some() && is_scheme(head.host) && ends_as_scheme
 }

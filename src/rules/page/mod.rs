@@ -3,6 +3,7 @@
 mod base;
 mod fast;
 mod head;
+mod host;
 mod link;
 mod query;
 mod split;
@@ -16,10 +17,10 @@ use crate::bytes::{Buffer, Extent, Span, Texts};
 pub use base::Base;
 use fast::{try_split, try_write_plain};
 use head::Head;
-pub use link::{link_text, missing_scheme};
+pub use link::{MAX_LINK_LEN, has_scheme_twice, link_text, missing_scheme};
 use split::split;
 use trim::trim;
-pub use trim::trim_bytes;
+pub use trim::{trim_bytes, trim_space};
 use writer::FormWriter;
 
 #[derive(Clone)]

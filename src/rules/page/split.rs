@@ -1,20 +1,12 @@
 //! Steps 2 to 5 of the page rules, for any text: find the host and port, or say what is wrong.
-//!
-//! The `url` crate parses the host: IDNA, IPv4 and IPv6. It is not given the path, where it keeps
-//! the `c:` of `/c:/../x` against the standard; the writer resolves dot segments.
-
-use std::io::Write;
-
-use url::Host;
 
 use super::head::Head;
+use super::host::write_host;
 use super::writer::Address;
-use crate::bytes::{Buffer, ByteSet, Span};
+use crate::bytes::{Buffer, Span};
 use crate::rules::UrlError;
 
 const MAX_AUTHORITY_LEN: usize = 1024;
-const MAX_HOST_LEN: usize = 253;
-pub const HOST_BYTES: ByteSet = ByteSet::ALPHANUMERIC.with(b"-_.");
 
 /// Rejects the forms that can be judged before the host is parsed.
 fn check(head: &Head) -> Result<(), UrlError> {
@@ -38,7 +30,6 @@ fn check(head: &Head) -> Result<(), UrlError> {
 pub fn split<'a>(url: Span<'a>, scratch: &'a mut Buffer) -> Result<Address<'a>, UrlError> {
     let (head, tail) = Head::cut(url.bytes());
     check(&head)?;
-    scratch.clear();
     write_host(&head, scratch)?;
     let is_ftp = head.scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(b"ftp"));
     Ok(Address {
@@ -46,31 +37,6 @@ pub fn split<'a>(url: Span<'a>, scratch: &'a mut Buffer) -> Result<Address<'a>, 
         port: head.port.map_or(Ok(None), |digits| kept_port(digits, is_ftp))?,
         tail: url.narrow(tail),
     })
-}
-
-fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
-    let text = str::from_utf8(head.host).map_err(|_| UrlError::NotUtf8)?;
-    // Without a scheme or `//`, only what is plainly a host counts as one: `URL` and `12.5` are not.
-    let is_plainly_host = match Host::parse(text).map_err(|_| UrlError::Host)? {
-        Host::Domain(name) => {
-            let name = name.strip_suffix('.').unwrap_or(&name);
-            let is_label = |label: &[u8]| {
-                !label.is_empty() && label.iter().all(|&byte| HOST_BYTES.contains(byte))
-            };
-            if name.len() > MAX_HOST_LEN
-                || !name.as_bytes().split(|&byte| byte == b'.').all(is_label)
-            {
-                return Err(UrlError::Host);
-            }
-            out.extend(name.as_bytes());
-            name.contains('.') || name == "localhost"
-        }
-        address => {
-            write!(out, "{address}").expect("a buffer grows");
-            matches!(address, Host::Ipv6(_)) || **out == *head.host
-        }
-    };
-    if head.is_bare && !is_plainly_host { Err(UrlError::Relative) } else { Ok(()) }
 }
 
 /// The port that the canonical form shows, if any.

@@ -37,7 +37,7 @@ pub fn trim_bytes(bytes: &[u8]) -> Result<&str, UrlError> {
     }
 }
 
-fn trim_space(text: &str) -> &str {
+pub fn trim_space(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 

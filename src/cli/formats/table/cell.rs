@@ -9,7 +9,7 @@ use crate::bytes::{Buffer, Span};
 /// The text of a cell. One that is not properly quoted from end to end is taken as it stands.
 #[inline(always)]
 pub fn unquoted(cell: &[u8]) -> Cow<'_, [u8]> {
-    let [b'"', inside @ .., b'"'] = cell.trim_ascii_end() else { return Cow::Borrowed(cell) };
+    let [b'"', inside @ .., b'"'] = cell.trim_ascii() else { return Cow::Borrowed(cell) };
     if memchr::memchr(b'"', inside).is_none() {
         return Cow::Borrowed(inside);
     }

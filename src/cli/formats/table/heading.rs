@@ -1,245 +1,201 @@
-//! The top of a table: its title rows, its header, its delimiter and the chosen column.
+//! Finding a table's header, its delimiter and the chosen column, and telling a table from a list.
 
-use std::num::NonZeroUsize;
-use std::ops::ControlFlow::{Break, Continue};
+use std::cmp::Reverse;
 
-use fearless_simd::Level;
-
-use super::Table;
-use super::cell::unquoted;
-use super::scanner::{Boundary, RowScanner};
-use crate::bytes::Extent;
-use crate::cli::engine::{Feed, Framer, Pending};
-use crate::cli::formats::Failure;
-use crate::cli::formats::line_ends::LineEnds;
-use crate::cli::terminal::quoted;
+use super::scanner::{Dialect, MAX_COLUMNS};
+use super::top::{Splits, Top, TopRow, list_cells};
+use crate::cli::engine::Feed;
+use crate::cli::formats::failure::listed;
+use crate::cli::formats::{Column, Content, Failure, ReadOptions};
 
 const DELIMITERS: &[u8] = b",\t;|";
-const MAX_HEADING_ROWS: usize = 20;
-const MAX_LISTED_NAMES: usize = 40;
+const TAB_FIRST: &[u8] = b"\t,;|";
+/// So many rows show the delimiter of a table that has no header.
+const SAMPLE_ROWS: usize = 20;
 
-#[derive(Clone, Debug)]
-pub enum Column {
-    Named(String),
-    /// Counted from 1, in a table with no header.
-    Numbered(NonZeroUsize),
+pub struct Heading {
+    /// The header or, if there is none, the first row.
+    pub row: TopRow,
+    pub has_header: bool,
+    pub column: usize,
+    /// Where the records start.
+    pub len: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct TableRequest {
-    pub column: Column,
-    pub delimiter: Option<u8>,
-}
-
-pub(super) struct Heading {
-    pub table: Table,
-    /// `None` in a table without one.
-    pub header: Option<TopRow>,
-}
-
-/// One of the first rows, split at one delimiter.
-#[derive(Clone)]
-pub struct TopRow {
-    delimiter: u8,
-    cells: Vec<String>,
-    /// Offsets in the input: where the row's last cell ends, and where the next row starts.
-    pub end: usize,
-    pub next: usize,
-    pub line_ends: LineEnds,
-}
-
-impl TopRow {
-    fn position(&self, name: &str) -> Option<usize> {
-        let name = name.trim().to_lowercase();
-        self.cells.iter().position(|cell| cell.to_lowercase() == name)
-    }
-
-    fn is_blank(&self) -> bool {
-        self.cells == [""]
-    }
-
-    fn table(&self, column: usize) -> Table {
-        Table { delimiter: self.delimiter, width: self.cells.len(), column }
-    }
-
-    /// `name`, or if the header has that, the first of `name_2`, `name_3`... that it has not.
-    pub fn free_name(&self, name: &str) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        let mut names = [name.to_owned()].into_iter().chain(numbered);
-        names.find(|name| self.position(name).is_none()).expect("a header is finite")
-    }
-}
-
-/// Reads as far as the header, or as the first row if there is none.
-pub(super) fn find(
-    feed: &mut Feed,
-    level: Level,
-    request: &TableRequest,
-    is_tsv: bool,
-) -> Result<Heading, Failure> {
-    let top = |feed, candidates: &[u8]| {
-        Top::new(feed, level, request.delimiter.map_or(candidates.to_vec(), |forced| vec![forced]))
-    };
-    match &request.column {
-        // A header of one cell matches under the first delimiter, and so gets that one.
-        Column::Named(name) => {
-            find_header(top(feed, if is_tsv { b"\t,;|" } else { DELIMITERS }), name)
+pub fn find(feed: &mut Feed, options: &ReadOptions, is_tsv: bool) -> Result<Heading, Failure> {
+    // A header of one cell matches under the first delimiter, and so gets that one.
+    let mut top = Top::new(feed, options, if is_tsv { TAB_FIRST } else { DELIMITERS })?;
+    let number = options.columns.iter().find_map(|column| match column {
+        Column::Numbered(number) => Some(number.get()),
+        Column::Named(_) => None,
+    });
+    if number.is_none() || options.column_names().count() > 0 {
+        while let Some(splits) = top.next_row(true)? {
+            if let Some(candidate) = as_header(&splits, options) {
+                return Ok(look_below(&mut top, candidate, options));
+            }
         }
-        Column::Numbered(number) => find_first_row(top(feed, b"\t,"), number.get()),
+    }
+    match number {
+        Some(number) => find_first_row(Top::new(feed, options, TAB_FIRST)?, number),
+        None => Err(no_column(options, top.names_found())),
     }
 }
 
-fn find_header(mut top: Top, name: &str) -> Result<Heading, Failure> {
-    let Some(header) = top.find(|row| row.position(name).is_some())? else {
-        return Err(Failure::NoColumn {
-            wanted: quoted(name.as_bytes()),
-            found: top.names_found(),
-        });
-    };
-    let column = header.position(name).expect("the header has the name");
-    Ok(Heading { table: header.table(column), header: Some(header) })
+fn no_column(options: &ReadOptions, found: String) -> Failure {
+    match listed(options.column_names(), " or ") {
+        _ if options.columns.is_empty() => Failure::NeedsColumn { found },
+        names if names.is_empty() => {
+            Failure::NoColumn { wanted: "of that number".to_owned(), found }
+        }
+        names => Failure::NoColumn { wanted: names + " in the first 1,000 rows", found },
+    }
 }
 
-/// Without a header, the first row that is not blank gives the delimiter and the width.
+fn as_header(splits: &Splits, options: &ReadOptions) -> Option<Heading> {
+    options.column_names().find_map(|name| {
+        splits.0.iter().find_map(|row| {
+            Some(Heading {
+                column: row.position(name)?,
+                len: row.next,
+                has_header: true,
+                row: row.clone(),
+            })
+        })
+    })
+}
+
+/// A title can hold the column's name too. It gives way to a later row that holds the name, and
+/// has data under it, unless the title has data under it first.
+fn look_below(top: &mut Top, header: Heading, options: &ReadOptions) -> Heading {
+    let is_data_under = |heading: &Heading, splits: &Splits| {
+        let cell = splits.at(heading.row.delimiter).and_then(|row| row.cells.get(heading.column));
+        cell.is_some_and(|cell| {
+            options.is_data(cell.as_bytes()) && heading.row.position(cell).is_none()
+        })
+    };
+    let (mut rival, mut data_count, mut follows_blank) = (None, 0, false);
+    while data_count < 2
+        && let Some(splits) = top.peek_row()
+    {
+        let row = splits.widest();
+        if let Some(rival) = rival.take_if(|rival| is_data_under(rival, &splits)) {
+            return rival;
+        } else if is_data_under(&header, &splits) {
+            (rival, data_count) = (None, data_count + 1);
+        } else if follows_blank && data_count > 0 && row.cells[0].starts_with('#') {
+            break;
+        } else if data_count == 0 || follows_blank || row.cells.len() > header.row.cells.len() {
+            // One row of data may be a title's own value, as in `Site,https://a.com`.
+            let differs = |other: &Heading| other.row.cells != header.row.cells;
+            rival = as_header(&splits, options).filter(differs).or(rival);
+        }
+        follows_blank = row.is_blank();
+    }
+    // Keys can be any word, so without data under it a rival may be a row.
+    let heads_empty_table = data_count == 0 && !matches!(options.content, Content::Keys);
+    rival.filter(|rival| heads_empty_table && rival.column != header.column).unwrap_or(header)
+}
+
+/// Without a header, the first row that is not blank gives the width, and the first few the delimiter.
 fn find_first_row(mut top: Top, number: usize) -> Result<Heading, Failure> {
-    let last_resort = top.delimiters[top.delimiters.len() - 1];
-    let is_decisive =
-        |row: &TopRow| row.cells.len() > 1 || (row.delimiter == last_resort && !row.is_blank());
-    let table = match top.find(is_decisive)? {
-        None => Table { delimiter: last_resort, width: number, column: number - 1 },
-        Some(first) if number <= first.cells.len() => first.table(number - 1),
-        Some(first) => {
-            return Err(Failure::NoColumn {
-                wanted: number.to_string(),
-                found: list_cells("its first row has", &first),
-            });
+    let first = loop {
+        match top.next_row(true)? {
+            Some(splits) if splits.0.iter().all(|row| row.cells == [""]) => {}
+            Some(splits) => break splits,
+            None => {
+                let (delimiter, cells) = (
+                    top.delimiters[top.delimiters.len().min(2) - 1],
+                    vec![String::new(); number.min(MAX_COLUMNS)],
+                );
+                let row =
+                    TopRow { delimiter, cells, end: 0, next: 0, line_ends: Default::default() };
+                break Splits(vec![row]);
+            }
         }
     };
-    Ok(Heading { table, header: None })
+    let mut candidates: Vec<_> = first.0.iter().filter(|row| row.cells.len() > 1).collect();
+    if candidates.iter().any(|row| b";|".contains(&row.delimiter))
+        && top.delimiters.len() > 1
+        && candidates[0].delimiter != b'\t'
+    {
+        narrow(&mut candidates, &mut top, number);
+    }
+    let row = candidates.first().copied().or(first.at(b',')).unwrap_or(first.widest());
+    if number > row.cells.len() {
+        let advice = format!(" (for a column named {number}, write --column '\"{number}\"')");
+        let is_name = row.position(&number.to_string()).is_some();
+        let found =
+            list_cells("its first row has", &row.cells) + if is_name { &advice } else { "" };
+        return Err(Failure::NoColumn { wanted: number.to_string(), found });
+    }
+    Ok(Heading {
+        row: row.clone(),
+        has_header: false,
+        column: number - 1,
+        len: top.declaration_len,
+    })
+}
+
+/// URLs and titles hold `;` and `|` too, so those must prove themselves on more rows.
+fn narrow(candidates: &mut Vec<&TopRow>, top: &mut Top, number: usize) {
+    let mut widths: Vec<Vec<(u8, usize)>> = Vec::new();
+    while widths.len() < SAMPLE_ROWS
+        && let Some(splits) = top.peek_row()
+    {
+        if !splits.widest().is_blank() {
+            widths.push(splits.0.iter().map(|row| (row.delimiter, row.cells.len())).collect());
+        }
+    }
+    let alike_count = |first: &TopRow| {
+        widths.iter().filter(|row| row.contains(&(first.delimiter, first.cells.len()))).count()
+    };
+    // `;jsessionid=1` belongs to its URL, and a quote inside a cell to another delimiter's cell.
+    let cuts_url = |row: &TopRow| {
+        let is_parameter = |cell: &String| {
+            cell.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '?', ' ']))
+        };
+        row.delimiter == b';' && row.cells.get(number).is_some_and(is_parameter)
+    };
+    let cuts_quotes =
+        |row: &TopRow| row.cells.iter().any(|cell| cell.matches('"').count() % 2 == 1);
+    candidates.retain(|row| {
+        row.delimiter == b',' || !(cuts_url(row) || 2 * alike_count(row) < widths.len())
+    });
+    let is_clean = |row: &TopRow| {
+        row.cells.get(number - 1).is_some_and(|cell| !cell.contains([',', ';', '|']))
+    };
+    candidates.sort_by_key(|row| {
+        (row.cells.len() < number, Reverse(alike_count(row)), cuts_quotes(row), !is_clean(row))
+    });
 }
 
 /// Fails if a file that was named as a table has several columns.
-pub fn refuse(feed: &mut Feed, level: Level) -> Result<(), Failure> {
-    let mut top = Top::new(feed, level, DELIMITERS.to_vec());
-    match top.find(|_| false) {
-        // Read as a list, it will be just a bad line.
-        Ok(_) | Err(Failure::UnclosedQuoteAtTop) => {}
-        Err(failure) => return Err(failure),
+pub fn refuse(feed: &mut Feed, options: &ReadOptions) -> Result<(), Failure> {
+    let mut top = Top::new(feed, options, DELIMITERS)?;
+    let (mut row_count, mut split_counts, mut has_header) = (0, [0; 256], false);
+    while row_count < SAMPLE_ROWS
+        && let Some(splits) = top.peek_row()
+    {
+        for row in splits.0.iter().filter(|row| row.cells.len() > 1 && !row.is_blank()) {
+            split_counts[usize::from(row.delimiter)] += 1;
+            has_header |= row_count == 0 && !row.cells[0].contains(['/', '#']);
+        }
+        row_count += usize::from(!splits.widest().is_blank());
     }
     // A comma in a few URLs makes no table. One in most rows does, as does one in a row of names.
-    let filled = top.rows.iter().filter(|row| !row.is_blank());
-    let mostly_split = top.delimiters.iter().any(|&delimiter| {
-        let rows = filled.clone().filter(|row| row.delimiter == delimiter);
-        2 * rows.clone().filter(|row| row.cells.len() > 1).count() > rows.count()
+    if has_header || split_counts.iter().any(|count| 2 * count > row_count) {
+        return Err(no_column(options, top.names_found()));
+    }
+    Ok(())
+}
+
+/// The failure for a list whose line `first`, which is no URL, has as many cells as `second`.
+pub fn refuse_lines(first: &[u8], second: &[u8], options: &ReadOptions) -> Option<Failure> {
+    let alike = DELIMITERS.iter().filter_map(|&delimiter| {
+        let dialect = Dialect::new(options, delimiter);
+        let names = dialect.cells(first).filter(|names| names.len() > 1)?;
+        (dialect.cells(second)?.len() == names.len()).then_some(names)
     });
-    let mut first_row = filled.clone().take(DELIMITERS.len());
-    let has_header = first_row.any(|row| row.cells.len() > 1 && !row.cells[0].contains(['/', '#']));
-    if mostly_split || has_header {
-        Err(Failure::NeedsColumn { found: top.names_found() })
-    } else {
-        Ok(())
-    }
-}
-
-/// The first rows of an input, each split at every candidate delimiter.
-struct Top<'a> {
-    feed: &'a mut Feed,
-    level: Level,
-    delimiters: Vec<u8>,
-    rows: Vec<TopRow>,
-    row_count: usize,
-    start: usize,
-    line_ends: LineEnds,
-}
-
-impl<'a> Top<'a> {
-    fn new(feed: &'a mut Feed, level: Level, delimiters: Vec<u8>) -> Self {
-        Self {
-            feed,
-            level,
-            delimiters,
-            rows: Vec::new(),
-            row_count: 0,
-            start: 0,
-            line_ends: LineEnds::Undecided,
-        }
-    }
-
-    /// The first row, under the first delimiter, that is `wanted`.
-    fn find(&mut self, wanted: impl Fn(&TopRow) -> bool) -> Result<Option<TopRow>, Failure> {
-        while self.row_count < MAX_HEADING_ROWS {
-            let first_split = self.rows.len();
-            for index in 0..self.delimiters.len() {
-                match self.split_row(self.delimiters[index]) {
-                    Ok(None) => return Ok(None),
-                    Ok(Some(row)) if wanted(&row) => return Ok(Some(row)),
-                    Ok(Some(row)) => self.rows.push(row),
-                    // A quote may be unclosed under a delimiter that is not the table's.
-                    Err(Failure::UnclosedQuote | Failure::TooLongInQuotes) => {}
-                    Err(other) => return Err(other),
-                }
-            }
-            let row = widest(&self.rows[first_split..]).ok_or(Failure::UnclosedQuoteAtTop)?;
-            (self.start, self.line_ends) = (row.next, row.line_ends);
-            self.row_count += 1;
-        }
-        Ok(None)
-    }
-
-    /// Reads until the next row is whole. `None` at the end of the input.
-    fn split_row(&mut self, delimiter: u8) -> Result<Option<TopRow>, Failure> {
-        let mut scanner = RowScanner::new(self.level, Some(delimiter), self.line_ends);
-        let (mut cells, mut cell_start, mut row_end) = (Vec::new(), 0, 0);
-        loop {
-            let Pending { text, is_whole } = self.feed.pending();
-            let text = text.skip(self.start);
-            let flow = scanner.scan(text, is_whole, |boundary| {
-                let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
-                cells.push(Extent::new(cell_start, end));
-                (cell_start, row_end) = (end + 1, end);
-                if matches!(boundary, Boundary::Row { .. }) { Break(()) } else { Continue(()) }
-            })?;
-            if flow.is_break() {
-                let name = |cell: &Extent| {
-                    let text = unquoted(text.bytes()[cell.start..cell.end].trim_ascii());
-                    String::from_utf8_lossy(&text).trim().to_owned()
-                };
-                return Ok(Some(TopRow {
-                    delimiter,
-                    cells: cells.iter().map(name).collect(),
-                    end: self.start + row_end,
-                    next: self.start + scanner.row_start,
-                    line_ends: scanner.line_ends,
-                }));
-            }
-            if is_whole {
-                return Ok(None);
-            }
-            let open_len = scanner.open_len(text.bytes());
-            self.feed.read_more(open_len).map_err(|error| scanner.explain(error.into()))?;
-        }
-    }
-
-    /// The cells of the row most like a header: the first of the widest.
-    fn names_found(&self) -> String {
-        match widest(self.rows.iter().filter(|row| !row.is_blank())) {
-            None => "the input is empty".to_owned(),
-            Some(row) => list_cells("the columns found are", row),
-        }
-    }
-}
-
-fn widest<'a>(rows: impl IntoIterator<Item = &'a TopRow>) -> Option<&'a TopRow> {
-    rows.into_iter().min_by_key(|row| std::cmp::Reverse(row.cells.len()))
-}
-
-fn list_cells(lead: &str, row: &TopRow) -> String {
-    let names: Vec<_> =
-        row.cells.iter().take(MAX_LISTED_NAMES).map(|name| quoted(name.as_bytes())).collect();
-    let more = if row.cells.len() > names.len() { ", ..." } else { "" };
-    let hint = match row.cells.iter().any(|name| name.contains(['\0', '\u{fffd}'])) {
-        true => " (name the encoding with --encoding, such as utf-16le or windows-1252)",
-        false => "",
-    };
-    format!("{lead} {}{more}{hint}", names.join(", "))
+    Some(no_column(options, list_cells("the columns found are", &alike.max_by_key(Vec::len)?)))
 }

@@ -1,92 +1,130 @@
 //! CSV and TSV: each row's text is one cell, and its answer is one more.
 
 mod cell;
+mod cutter;
 mod heading;
 mod scanner;
+mod top;
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
 use super::line_ends::LineEnds;
 use super::outcomes::Blanks;
 use super::records::Slot;
 use super::{
-    Answer, Cutter, Failure, InputFormat, Opened, Outcome, Problem, ReadOptions, Records, Shown,
+    Answer, Failure, InputFormat, Layout, Opened, Outcome, Problem, ReadOptions, Records, Shown,
 };
-use crate::bytes::{Buffer, Extent};
-use crate::cli::engine::Feed;
+use crate::bytes::{Buffer, Extent, Texts};
+use crate::cli::engine::{Feed, UTF8_BOM};
 use crate::rules::UrlError;
-use cell::{unquoted, write_cell};
+pub use cell::write_cell;
+use cutter::RowCutter;
 use heading::Heading;
-pub use heading::{Column, TableRequest, refuse};
-use scanner::{Boundary, RowScanner};
+pub use heading::{refuse, refuse_lines};
+use scanner::{Boundary, Dialect, RowScanner};
+
+/// The added column holds letters, digits, `_` and `-` unquoted.
+pub fn is_delimiter(byte: u8) -> bool {
+    byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"\"\r\n_-".contains(&byte)
+}
 
 /// Reads a table's heading, and puts it in `records` as it is to be written.
 pub(super) fn open(
     feed: &mut Feed,
-    request: &TableRequest,
     is_tsv: bool,
+    bom: &[u8],
     options: &ReadOptions,
     records: &mut Records,
 ) -> Result<Opened, Failure> {
-    let Heading { table, header } = heading::find(feed, options.level, request, is_tsv)?;
-    let mut cutter = RowCutter { level: options.level, table, line_ends: LineEnds::Undecided };
-    if let Some(header) = header {
-        let rows = &feed.pending().text.bytes()[..header.next];
-        records.passage.extend(&rows[..header.end]);
-        if let Some(name) = &options.added_name {
-            records.passage.push(table.delimiter);
-            records.passage.extend(header.free_name(name).bytes());
-        }
-        records.passage.extend(&rows[header.end..]);
-        records.line_count = header.line_ends.count(rows);
-        cutter.line_ends = header.line_ends;
-        feed.skip(header.next);
+    let Heading { row, has_header, column, len } = heading::find(feed, options, is_tsv)?;
+    let (delimiter, width) = (row.delimiter, row.cells.len());
+    let name = |cell: &String| if has_header { cell.to_lowercase() } else { String::new() };
+    let names: Vec<_> = row.cells.iter().map(name).collect();
+
+    let heading = &feed.pending().text.bytes()[..len];
+    let (above, ending) = heading.split_at(if has_header { row.end } else { len });
+    let mut passage = Buffer::default();
+    passage.extend(&[bom, above].concat());
+    if has_header && options.added_name.is_some() {
+        let taken: HashSet<_> = names.iter().map(String::as_str).collect();
+        let name = options.numbered_name(options.free_name_number(1, |name| taken.contains(name)));
+        passage.push(delimiter);
+        dispatch!(options.level, simd => write_cell(simd, Texts::from_iter([name]).span(0), delimiter, &mut passage));
     }
-    Ok(Opened { cutter: Box::new(cutter), format: Arc::new(table) })
+    records.passage = [&passage, ending].concat();
+    records.line_count = row.line_ends.count(heading);
+
+    let lines = row.line_ends.lines(above).map(|line| above[line.start..line.end].to_vec());
+    let table = Arc::new(Table {
+        dialect: Dialect {
+            delimiter: (width > 1).then_some(delimiter),
+            ..Dialect::new(options, delimiter)
+        },
+        delimiter,
+        width,
+        column,
+        header: has_header.then_some(row.cells),
+        titles: lines.filter(|line| !line.is_empty()).collect(),
+        options: options.clone(),
+    });
+    let line_ends = if len > 0 { row.line_ends } else { LineEnds::Undecided };
+    feed.skip(len);
+    let cutter = Box::new(RowCutter { table: Arc::clone(&table), line_ends, trailer: None });
+    Ok(Opened { cutter, format: table, layout: Layout::Rows { delimiter, names } })
 }
 
 /// The shape of a table, as its heading gave it.
-#[derive(Clone, Copy, Debug)]
 struct Table {
+    dialect: Dialect,
     delimiter: u8,
     /// The number of columns.
     width: usize,
     /// The index of the chosen one.
     column: usize,
+    header: Option<Vec<String>>,
+    /// The lines of the heading, which `cat` repeats.
+    titles: HashSet<Vec<u8>>,
+    options: ReadOptions,
 }
 
 impl Table {
-    fn scanner(self, level: Level, line_ends: LineEnds) -> RowScanner {
-        RowScanner::new(level, (self.width > 1).then_some(self.delimiter), line_ends)
+    /// Whether `line`, with its quotes read as text, has every column and data in the chosen one.
+    fn is_full_row(&self, line: &[u8]) -> bool {
+        let mut cells = line.split(|&byte| Some(byte) == self.dialect.delimiter);
+        cells.clone().count() == self.width
+            && cells.nth(self.column).is_some_and(|cell| {
+                let cell = cell.strip_prefix(b"\"").unwrap_or(cell);
+                self.options.is_data(cell.strip_suffix(b"\"").unwrap_or(cell))
+            })
     }
-}
 
-struct RowCutter {
-    level: Level,
-    table: Table,
-    line_ends: LineEnds,
-}
-
-impl Cutter for RowCutter {
-    fn cut(&mut self, feed: &mut Feed, records: &mut Records) -> Result<(), Failure> {
-        let mut scanner = self.table.scanner(self.level, self.line_ends);
-        let outcome = records.take_chunk(feed, &mut scanner);
-        (self.line_ends, records.line_ends) = (scanner.line_ends, scanner.line_ends);
-        outcome.map_err(|failure| scanner.explain(failure))
+    fn joins_rows(&self, row: &[u8], line_ends: LineEnds) -> bool {
+        let lines = || line_ends.lines(row).map(|line| &row[line.start..line.end]);
+        lines().nth(1).is_some() && lines().filter(|line| self.is_full_row(line)).nth(1).is_some()
     }
-}
 
-impl InputFormat for Table {
-    fn split(&self, records: &mut Records) {
-        let mut scanner = self.scanner(records.level(), records.line_ends);
-        let Records { texts: cells, wholes, slots, chunk, outcomes, .. } = records;
+    fn repeats_heading(&self, row: &[u8]) -> bool {
+        let row = row.strip_prefix(UTF8_BOM).unwrap_or(row);
+        let is_same = |names: &Vec<String>, cells: Vec<String>| {
+            names.len() == cells.len()
+                && names.iter().zip(cells).all(|(name, cell)| name.eq_ignore_ascii_case(&cell))
+        };
+        self.titles.contains(row)
+            || self.header.as_ref().is_some_and(|names| {
+                self.dialect.cells(row).is_some_and(|cells| is_same(names, cells))
+            })
+    }
+
+    /// Finds each row, its chosen cell and its slot. Returns the rows of another width, with that.
+    fn find_rows(&self, records: &mut Records) -> Vec<(usize, usize)> {
+        let Records { texts: cells, wholes, slots, chunk, line_ends, .. } = records;
         let (mut row_start, mut cell_start, mut cell_count) = (chunk.start, chunk.start, 0);
-        let (mut chosen, mut rejected) = (Extent::default(), Vec::new());
-        let scanned = scanner.scan(
+        let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), 0, Vec::new());
+        let scanned = RowScanner::new(self.dialect, *line_ends).scan(
             cells.buffer.span(*chunk),
             true,
             #[inline(always)]
@@ -96,16 +134,17 @@ impl InputFormat for Table {
                 if cell_count == self.column {
                     chosen = Extent::new(cell_start, end);
                 }
+                if cell_count < self.width {
+                    columns_end = end;
+                }
                 (cell_start, cell_count) = (end + 1, cell_count + 1);
                 if let Boundary::Row { next, .. } = boundary {
-                    if cell_count > self.width {
-                        rejected.push((wholes.len(), Problem::ExtraCells));
-                    } else if cell_count <= self.column || row_start == end {
-                        rejected.push((wholes.len(), UrlError::Empty.into()));
+                    if cell_count != self.width || row_start == end {
+                        ragged.push((wholes.len(), cell_count));
                     }
                     wholes.push(Extent::new(row_start, end));
                     let separators = self.width.saturating_sub(cell_count) + 1;
-                    slots.push(Slot { at: end - row_start, separators });
+                    slots.push(Slot { at: columns_end - row_start, separators, name_number: 0 });
                     cells.extents.push(std::mem::take(&mut chosen));
                     (row_start, cell_start, cell_count) =
                         (chunk.start + next, chunk.start + next, 0);
@@ -114,23 +153,64 @@ impl InputFormat for Table {
             },
         );
         assert!(scanned.is_ok(), "the cutter passes only whole rows");
+        ragged
+    }
 
-        for cell in &mut cells.extents {
-            *cell = match unquoted(cells.buffer.at(*cell)) {
-                Cow::Borrowed(text) => cells.buffer.extent_of(text),
-                Cow::Owned(text) => cells.buffer.extend(&text),
-            };
+    fn judge_ragged(&self, records: &mut Records, index: usize, cell_count: usize) {
+        let row = records.texts.buffer.at(records.wholes[index]);
+        let mut spare_cells = row[records.slots[index].at..].split(|&byte| byte == self.delimiter);
+        let has_extra = !spare_cells.all(|cell| self.dialect.text(cell).trim_ascii().is_empty());
+        if has_extra {
+            records.slots[index].at = row.len();
         }
-        outcomes.restart(Blanks::Empty, cells.len());
-        rejected.into_iter().for_each(|(index, problem)| outcomes.reject(index, problem));
-        records.line_count += records.line_ends.count(cells.buffer.at(*chunk));
+        if self.repeats_heading(row) {
+            records.outcomes.erase(index);
+        } else if cell_count <= self.column
+            || row.is_empty()
+            || (has_extra && records.texts[index].trim_ascii().is_empty())
+        {
+            records.outcomes.reject(index, UrlError::Empty);
+        } else if has_extra {
+            records.outcomes.reject(index, Problem::ExtraCells);
+        }
+    }
+}
+
+impl InputFormat for Table {
+    fn split(&self, records: &mut Records) {
+        let ragged = self.find_rows(records);
+        let row_count = records.texts.len();
+        records.outcomes.restart(Blanks::Empty, row_count);
+        let line_count = records.line_ends.count(records.texts.buffer.at(records.chunk));
+        records.line_count += line_count;
+        // Only then can any row have a line end inside it.
+        let has_long_rows = row_count > 0
+            && line_count + usize::from(records.ending(row_count - 1).is_empty()) > row_count;
+
+        let name = self.header.as_ref().map(|names| names[self.column].as_bytes());
+        for index in 0..row_count {
+            records.texts.replace(index, |cell| self.dialect.text(cell));
+            let row = records.whole(index).bytes();
+            let may_be_heading = row.starts_with(UTF8_BOM)
+                || name.is_some_and(|name| {
+                    records.texts[index].trim_ascii().eq_ignore_ascii_case(name)
+                });
+            if may_be_heading && self.repeats_heading(row) {
+                records.outcomes.erase(index);
+            } else if has_long_rows && self.joins_rows(row, records.line_ends) {
+                records.outcomes.reject(index, Problem::StrayQuote);
+            }
+        }
+        for (index, cell_count) in ragged {
+            self.judge_ragged(records, index, cell_count);
+        }
     }
 
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
         let (records, is_text) = (shown.records, answer.format.is_none());
         let answers = answer.spelled(records.level());
         dispatch!(records.level(), simd => for (index, outcome) in shown.iter() {
-            let Slot { at, separators } = records.slots[index];
+            let Slot { at, separators, .. } = records.slots[index];
             out.push_span(simd, records.whole(index).slice(0, at));
             for _ in 0..separators {
                 out.push(self.delimiter);

@@ -1,15 +1,59 @@
 //! Where cells and rows end: the one reading of CSV quoting.
 //!
-//! A quote opens a quoted cell only as the cell's first byte, and elsewhere is text, as in `5" disk`.
+//! A quote opens a quoted cell only at the cell's start, after any spaces, and elsewhere is text, as in `5" disk`.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::{Offsets, Span};
+use super::cell::unquoted;
+use crate::bytes::{Buffer, Offsets, Span};
 use crate::cli::engine::{Framer, Pending, ReadError};
-use crate::cli::formats::Failure;
 use crate::cli::formats::line_ends::LineEnds;
+use crate::cli::formats::{Failure, ReadOptions};
+
+pub const MAX_COLUMNS: usize = 100_000;
+
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub level: Level,
+    /// With none, each row is one cell.
+    pub delimiter: Option<u8>,
+    pub has_quotes: bool,
+}
+
+impl Dialect {
+    pub fn new(options: &ReadOptions, delimiter: u8) -> Self {
+        Self {
+            level: options.level,
+            delimiter: Some(delimiter),
+            has_quotes: !options.quotes_are_text,
+        }
+    }
+
+    /// The text of a cell.
+    #[inline(always)]
+    pub fn text(self, cell: &[u8]) -> Cow<'_, [u8]> {
+        if self.has_quotes { unquoted(cell) } else { cell.into() }
+    }
+
+    /// The trimmed cells of the first row of `text`, for a look at a few rows. `None` if it has an
+    /// unclosed quote or too many cells.
+    pub fn cells(self, text: &[u8]) -> Option<Vec<String>> {
+        let (mut row, mut cells, mut start) = (Buffer::default(), Vec::new(), 0);
+        row.extend(text);
+        let flow = RowScanner::new(self, LineEnds::Lf).scan(row.span_from(0), true, |boundary| {
+            let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
+            cells.push(String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned());
+            start = end + 1;
+            let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
+            if is_done { Break(()) } else { Continue(()) }
+        });
+        cells.resize(cells.len().max(1), String::new());
+        (flow.is_ok() && cells.len() <= MAX_COLUMNS).then_some(cells)
+    }
+}
 
 pub enum Boundary {
     Cell {
@@ -37,9 +81,7 @@ enum Quoting {
 
 /// Scans a text that starts with a row, picking up where it left off as the text grows.
 pub struct RowScanner {
-    level: Level,
-    /// With none, each row is one cell.
-    delimiter: Option<u8>,
+    dialect: Dialect,
     pub line_ends: LineEnds,
     quoting: Quoting,
     /// The end of the last whole row.
@@ -69,11 +111,15 @@ impl Framer for RowScanner {
     fn open_len(&self, rest: &[u8]) -> usize {
         self.line_ends.settled_len(rest, false)
     }
+
+    fn most_records(text: &[u8]) -> usize {
+        LineEnds::most_in(text)
+    }
 }
 
 impl RowScanner {
-    pub fn new(level: Level, delimiter: Option<u8>, line_ends: LineEnds) -> Self {
-        Self { level, delimiter, line_ends, quoting: Quoting::Outside, row_start: 0, scanned: 0 }
+    pub fn new(dialect: Dialect, line_ends: LineEnds) -> Self {
+        Self { dialect, line_ends, quoting: Quoting::Outside, row_start: 0, scanned: 0 }
     }
 
     fn is_in_quotes(&self) -> bool {
@@ -98,11 +144,13 @@ impl RowScanner {
     ) -> Result<ControlFlow<()>, Failure> {
         let bytes = text.bytes();
         let text = text.slice(0, self.line_ends.settled_len(bytes, is_whole));
-        let needles = [b'\n', b'\r', b'"', self.delimiter.unwrap_or(b'\n')];
+        let Dialect { level, delimiter, has_quotes } = self.dialect;
+        let needles =
+            [b'\n', b'\r', if has_quotes { b'"' } else { b'\n' }, delimiter.unwrap_or(b'\n')];
         let mut offsets = Offsets::default();
         for block in (self.scanned..text.len()).step_by(Offsets::BLOCK_LEN) {
             for &at in
-                dispatch!(self.level, simd => offsets.in_block::<_, 6>(simd, text, block, &needles))
+                dispatch!(level, simd => offsets.in_block::<_, 6>(simd, text, block, &needles))
             {
                 if let Some(boundary) =
                     self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
@@ -140,7 +188,7 @@ impl RowScanner {
             }
             (_, b'"') => {
                 self.end_quoting(bytes, at + 1)?;
-                if at == self.row_start || self.delimiter == Some(bytes[at - 1]) {
+                if self.starts_cell(&bytes[self.row_start..at]) {
                     self.quoting = Quoting::Inside { spans_lines: false };
                 }
             }
@@ -154,6 +202,15 @@ impl RowScanner {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a cell has only spaces so far, at the end of `row`.
+    #[inline(always)]
+    fn starts_cell(&self, row: &[u8]) -> bool {
+        let is_delimiter = |byte: u8| Some(byte) == self.dialect.delimiter;
+        row.iter()
+            .rfind(|&&byte| byte != b' ' || is_delimiter(byte))
+            .is_none_or(|&byte| is_delimiter(byte))
     }
 
     /// Text may follow a closing quote, as in `"Best" shoes`. But if the quotes spanned lines, the

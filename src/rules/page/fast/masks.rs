@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 
 use crate::bytes::{WINDOW_LEN, Window, low_bits};
-use crate::rules::page::split::HOST_BYTES;
+use crate::rules::page::host::HOST_BYTES;
 use crate::rules::spelling::LITERAL_IN_PATH;
 
 /// The length of the `https://` or `http://` that `head` starts with, or else 0.

@@ -4,14 +4,19 @@ mod filter;
 mod order;
 mod pairs;
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
-use crate::rules::PageRules;
 use crate::rules::spelling::{Spelling, Spellings};
+use crate::rules::{PageRules, cut_at};
 use filter::KeyFilter;
-use order::PairOrder;
+use order::{PairOrder, by_key_then_value};
 use pairs::{PairCutter, Pairs};
+
+/// Mending at most triples a query, so offsets in these fit 32 bits.
+const LONG_QUERY_LENS: Range<usize> = 256 << 10..1 << 30;
 
 #[derive(Clone)]
 pub struct QueryWriter {
@@ -40,8 +45,33 @@ impl QueryWriter {
     pub fn write<S: Simd>(&mut self, simd: S, tail: Span, at: usize, out: &mut Buffer) -> usize {
         self.respelled.clear();
         let end = self.spelling.write(simd, tail, at, &mut self.respelled);
-        self.sort_respelled(simd, out);
+        if LONG_QUERY_LENS.contains(&self.respelled.len()) {
+            self.sort_long(out);
+        } else {
+            self.sort_respelled(simd, out);
+        }
         end
+    }
+
+    /// Slower, but takes 4 bytes for each pair and not 16, and keeps no memory.
+    #[cold]
+    fn sort_long(&mut self, out: &mut Buffer) {
+        let mut mended = Buffer::default();
+        let query = mend(&std::mem::take(&mut self.respelled), &mut mended).bytes();
+        let pair_at = |start: u32| cut_at(b'&', &query[start as usize..]).0;
+        let ampersands = || memchr::memchr_iter(b'&', query);
+        let mut starts = Vec::new();
+        starts.try_reserve_exact(ampersands().count() + 1).expect("out of memory");
+        starts.extend((!query.is_empty()).then_some(0));
+        starts.extend(ampersands().map(|at| at as u32 + 1));
+        starts.retain(|&start| {
+            self.filter.as_ref().is_none_or(|filter| filter.keeps(pair_at(start)))
+        });
+        starts.sort_unstable_by(|&a, &b| by_key_then_value(pair_at(a), pair_at(b)));
+        for (index, &start) in starts.iter().enumerate() {
+            out.push(if index == 0 { b'?' } else { b'&' });
+            out.extend(pair_at(start));
+        }
     }
 
     /// Out of line: as part of one huge function, it compiles to much slower code.

@@ -98,7 +98,7 @@ fn break_ties(ranks: &mut [u64], index_mask: u64, pairs: Pairs) {
 }
 
 /// A pair has one `=`. Ranking it lowest puts a key before any longer one.
-fn by_key_then_value(a: &[u8], b: &[u8]) -> Ordering {
+pub fn by_key_then_value(a: &[u8], b: &[u8]) -> Ordering {
     let rank = |byte: u8| if byte == b'=' { 0 } else { byte };
     match a.iter().zip(b).find(|(a, b)| a != b) {
         Some((&a, &b)) => rank(a).cmp(&rank(b)),

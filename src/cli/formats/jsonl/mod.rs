@@ -1,0 +1,179 @@
+//! JSON Lines: each object's text is the string under one key, and its answer is one more member.
+
+mod object;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use fearless_simd::dispatch;
+
+use super::failure::listed;
+use super::line_ends::LineEnds;
+use super::lines::LineCutter;
+use super::outcomes::Blanks;
+use super::records::Slot;
+use super::{
+    Answer, Content, Failure, InputFormat, Layout, Opened, Outcome, Problem, ReadOptions, Records,
+    Shown,
+};
+use crate::bytes::Buffer;
+use crate::cli::engine::{Feed, Pending, UTF8_BOM};
+use crate::cli::json;
+use crate::rules::UrlError;
+use object::{find, keys};
+
+const MAX_TOP_LINES: usize = 1000;
+const MAX_TOP_LEN: usize = 16 << 20;
+const LISTED_DEPTH: usize = 3;
+
+/// Whether a first line starts an object, or an array of objects or strings.
+pub fn is_json(line: &[u8]) -> bool {
+    let second = line.get(1..).unwrap_or_default().trim_ascii_start().first();
+    matches!(
+        (line.first(), second),
+        (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'"' | b'{'))
+    )
+}
+
+pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Opened, Failure> {
+    if sample.starts_with(b"[") || sample.trim_ascii() == b"{" {
+        return Err(Failure::NotJsonLines);
+    }
+    let (path, first) = choose_key(feed, options)?;
+    let mut format = JsonLines { path, name_number: 1, options: options.clone() };
+    format.name_number = format.name_number(&first);
+    Ok(Opened {
+        layout: Layout::Objects,
+        ..Opened::new(LineCutter::new(options.prints_rows), format)
+    })
+}
+
+/// The first of the wanted keys that the first object to have any of them has, and that object.
+fn choose_key(feed: &mut Feed, options: &ReadOptions) -> Result<(String, Vec<u8>), Failure> {
+    let mut names = options.column_names();
+    let (mut line_ends, mut start, mut scanned, mut line_count) = (LineEnds::Undecided, 0, 0, 0);
+    let mut found = Vec::new();
+    while line_count < MAX_TOP_LINES && start < MAX_TOP_LEN {
+        let Pending { text, is_whole } = feed.pending();
+        let text = text.bytes();
+        let ending = line_ends.first_ending(text, scanned, is_whole);
+        if ending.is_none() && !is_whole {
+            scanned = line_ends.settled_len(text, false);
+            if start == 0 {
+                feed.read_more(scanned)?;
+            } else if !feed.look_further(scanned - start) {
+                // Someone is waiting for the answers, and later objects may yet have the key.
+                let Some(first) = names.next() else { break };
+                return Ok((first.to_owned(), Vec::new()));
+            }
+            continue;
+        }
+        let line = trimmed(&text[start..ending.map_or(text.len(), |ending| ending.start)]);
+        let is_there =
+            |name: &&str| find(line, name, name).is_some_and(|found| found.value.is_some());
+        if let Some(name) = names.clone().find(is_there) {
+            return Ok((name.to_owned(), line.to_vec()));
+        }
+        if found.is_empty() {
+            found = keys(line, LISTED_DEPTH);
+        }
+        let Some(ending) = ending.filter(|_| found.is_empty() || names.clone().count() > 0) else {
+            break;
+        };
+        (start, scanned, line_count) = (ending.end, ending.end, line_count + 1);
+    }
+    if feed.pending().text.bytes().trim_ascii().is_empty()
+        && let Some(first) = names.next()
+    {
+        return Ok((first.to_owned(), Vec::new()));
+    }
+    let found = format!("the keys found are {}", listed(&found, ", "));
+    Err(match listed(options.column_names(), " or ") {
+        wanted if wanted.is_empty() => Failure::NeedsKey { found },
+        wanted => Failure::NoKey { wanted, found },
+    })
+}
+
+/// `cat` leaves each file's byte-order mark at the start of a line.
+fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii()
+}
+
+struct JsonLines {
+    path: String,
+    /// Of the added name, as the first object decided it.
+    name_number: usize,
+    options: ReadOptions,
+}
+
+impl JsonLines {
+    fn name_number(&self, object: &[u8]) -> usize {
+        let taken: HashSet<_> = keys(object, 1).iter().map(|key| key.to_lowercase()).collect();
+        self.options.free_name_number(self.name_number, |name| taken.contains(name))
+    }
+
+    /// Also leaves in `slot` where the answer goes, if the line is an object.
+    fn text<'a>(&self, line: &'a [u8], slot: &mut Slot) -> Result<Cow<'a, [u8]>, Problem> {
+        let object = trimmed(line);
+        if object.is_empty() {
+            return Err(UrlError::Empty.into());
+        }
+        let added_name = self.options.added_name.as_deref();
+        let found =
+            find(object, &self.path, added_name.unwrap_or_default()).ok_or(Problem::NotJson)?;
+        let may_have_name = found.has_stem && added_name.is_some();
+        *slot = Slot {
+            at: line.trim_ascii_end().len() - "}".len(),
+            separators: (!found.is_empty).into(),
+            name_number: if may_have_name { self.name_number(object) } else { self.name_number },
+        };
+        let value = found.value.unwrap_or("null");
+        match value.as_bytes() {
+            b"null" => Err(UrlError::Empty.into()),
+            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Ok(inside.into()),
+            [b'"', ..] => match serde_json::from_str::<String>(value) {
+                Ok(text) => Ok(text.into_bytes().into()),
+                Err(_) => Err(Problem::NotAString),
+            },
+            number @ [b'-' | b'0'..=b'9', ..] if matches!(self.options.content, Content::Keys) => {
+                Ok(number.into())
+            }
+            _ => Err(Problem::NotAString),
+        }
+    }
+}
+
+impl InputFormat for JsonLines {
+    fn split(&self, records: &mut Records) {
+        let mut slots = std::mem::take(&mut records.slots);
+        records.pick_from_lines(Blanks::Empty, |line| {
+            let mut slot = Slot::default();
+            let text = self.text(line, &mut slot);
+            slots.push(slot);
+            text
+        });
+        records.slots = slots;
+    }
+
+    fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
+        let (records, answers) = (shown.records, answer.spelled(shown.records.level()));
+        let member_start = |number| json::member_start(&self.options.numbered_name(number));
+        let usual_start = member_start(self.name_number);
+        dispatch!(records.level(), simd => for (index, outcome) in shown.iter() {
+            let (Slot { at, separators, name_number }, line) = (records.slots[index], records.whole(index));
+            if name_number > 0 {
+                out.push_span(simd, line.slice(0, at));
+                let start = match name_number == self.name_number {
+                    true => Cow::from(&usual_start),
+                    false => member_start(name_number).into(),
+                };
+                out.extend(&start.as_bytes()[1 - separators..]);
+                match outcome {
+                    Outcome::Good => json::write_span(simd, answers.span(index), out),
+                    _ => out.push_first(*b"null", 4),
+                }
+            }
+            records.write_rest(simd, index, at, out);
+        });
+    }
+}

@@ -1,0 +1,183 @@
+//! A list: each line must plainly be one URL. What else a line could be is refused, not guessed at.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x64};
+
+use super::lines::LineCutter;
+use super::outcomes::Blanks;
+use super::{Cutter, Failure, InputFormat, Opened, Problem, ReadOptions, Records, table};
+use crate::bytes::{Span, WINDOW_LEN, low_bits};
+use crate::cli::engine::Feed;
+use crate::cli::terminal::is_invisible;
+use crate::md5::Digest;
+use crate::rules::{Canonicalizer, Rules, UrlError, has_scheme_twice, trim_bytes, trim_space};
+
+/// A table's header may be this far down.
+const MAX_TOP_LINES: usize = 1000;
+
+pub fn open(options: &ReadOptions) -> Opened {
+    let lines = LineCutter::new(options.keeps_endings);
+    let cutter = ListCutter {
+        lines,
+        options: options.clone(),
+        top_lines_left: MAX_TOP_LINES,
+        last: Vec::new(),
+    };
+    let rules = options.content.rules();
+    let format = List {
+        is_checked: rules != Some(&Rules::Php),
+        canonicalizer: rules.map(|rules| Canonicalizer::new(options.level, rules)),
+    };
+    Opened::new(cutter, format)
+}
+
+/// Cuts lines, and ends the input if those before the first URL show it to be a table.
+struct ListCutter {
+    lines: LineCutter,
+    options: ReadOptions,
+    top_lines_left: usize,
+    /// The last line at the top, which was no URL.
+    last: Vec<u8>,
+}
+
+impl Cutter for ListCutter {
+    fn cut(&mut self, feed: &mut Feed, records: &mut Records) -> Result<(), Failure> {
+        let outcome = self.lines.cut(feed, records);
+        let chunk = records.texts.buffer.at(records.chunk);
+        for extent in records.line_ends.lines(chunk).take(self.top_lines_left) {
+            let line = &chunk[extent.start..extent.end];
+            self.top_lines_left -= 1;
+            if matches!(trim_bytes(line), Err(UrlError::Empty | UrlError::Comment)) {
+                continue;
+            }
+            if let Some(failure) = table::refuse_lines(&self.last, line, &self.options) {
+                records.chunk.end = records.chunk.start + extent.start;
+                return Err(failure);
+            }
+            if self.is_url(line) {
+                self.top_lines_left = 0;
+                break;
+            }
+            self.last = line.to_vec();
+        }
+        outcome
+    }
+}
+
+impl ListCutter {
+    /// A URL with a title after it counts, since that has a message of its own.
+    fn is_url(&self, line: &[u8]) -> bool {
+        let content = &self.options.content;
+        let takes_relative = content.site().is_some()
+            || content.rules().is_some_and(|rules| rules.base().is_some() || *rules == Rules::Php);
+        let first_cell = line.split(|byte| b",;|\t".contains(byte)).next().unwrap_or_default();
+        let first_word = line.trim_ascii().split(|&byte| byte == b' ').next().unwrap_or_default();
+        self.options.is_url(line)
+            || (first_word.starts_with(b"http") && self.options.is_url(first_word))
+            || (takes_relative
+                && !line.contains(&b'\t')
+                && first_cell.iter().any(|byte| b"/.?".contains(byte)))
+    }
+}
+
+struct List {
+    is_checked: bool,
+    /// With none, all of a line reaches its answer.
+    canonicalizer: Option<Canonicalizer>,
+}
+
+impl InputFormat for List {
+    fn split(&self, records: &mut Records) {
+        records.split_lines(Blanks::EmptyOrComment);
+        if !self.is_checked {
+            return;
+        }
+        let mut canonicalizer = None;
+        for index in doubtful_lines(records) {
+            let line = &records.texts[index];
+            let located = records.input.site.as_ref().map_or(line.into(), |site| site.locate(line));
+            match self.check(&located, &mut canonicalizer) {
+                Err(problem) => records.outcomes.reject(index, problem),
+                Ok(()) if memchr::memmem::find(line, b"&amp;").is_some() => {
+                    records.with_amp.push(index)
+                }
+                Ok(()) => {}
+            }
+        }
+    }
+
+    fn is_whole_lines(&self) -> bool {
+        true
+    }
+}
+
+impl List {
+    /// A line that the rules will reject anyway is left to them.
+    fn check(&self, line: &[u8], canonicalizer: &mut Option<Canonicalizer>) -> Result<(), Problem> {
+        let Ok(url) = trim_bytes(line) else { return Ok(()) };
+        if let Some(mark) =
+            url.chars().take(1).chain(url.chars().next_back()).find(|&c| is_invisible(c))
+        {
+            return Err(Problem::Invisible(mark as u8));
+        }
+        if has_scheme_twice(url.as_bytes()) {
+            return Err(Problem::SchemeTwice);
+        }
+        let is_entity = |(at, _)| {
+            ["&#38;", "&#038;", "&#x26;"].iter().any(|entity| url[at..].starts_with(entity))
+        };
+        if url.match_indices('&').any(is_entity) {
+            return Err(Problem::Entity);
+        }
+        let Some(space) = url.find(char::is_whitespace) else { return Ok(()) };
+        if str::from_utf8(line).is_ok_and(|line| trim_space(line).len() > url.len()) {
+            // Quotes or angle brackets show where it ends.
+            return Ok(());
+        }
+        let Some(unused) = &self.canonicalizer else { return Err(Problem::InnerSpace) };
+        let canonicalizer = canonicalizer.get_or_insert_with(|| unused.clone());
+        let mut digest = |text: &str| canonicalizer.canonical(text.as_bytes()).map(Digest::of).ok();
+        // White space reaches the answer if another character in its place would change that.
+        let is_harmless = match digest(url) {
+            Some(as_given) => digest(&url.replace(char::is_whitespace, "~")) == Some(as_given),
+            None => digest(&url[..space]).is_none(),
+        };
+        if is_harmless { Ok(()) } else { Err(Problem::InnerSpace) }
+    }
+}
+
+/// The lines that any check could concern. Finding them takes one pass, with almost no branches.
+fn doubtful_lines(records: &Records) -> Vec<usize> {
+    let (chunk, lines) = (records.chunk, &records.texts.extents);
+    let text = records.texts.buffer.span(chunk);
+    let (mut doubtful, mut index) = (Vec::new(), 0);
+    dispatch!(records.level(), simd => for at in (0..text.len()).step_by(WINDOW_LEN) {
+        let mut hits = doubts(simd, text, at);
+        while hits != 0 {
+            let hit = chunk.start + at + hits.trailing_zeros() as usize;
+            index += lines[index..].iter().take_while(|line| line.end <= hit).count();
+            let Some(line) = lines.get(index) else { return };
+            if line.start <= hit && doubtful.last() != Some(&index) {
+                doubtful.push(index);
+            }
+            // The rest of this line can add nothing.
+            let done = if line.start <= hit { line.end } else { line.start };
+            hits &= !low_bits(done - chunk.start - at);
+        }
+    });
+    doubtful
+}
+
+/// Spaces, the `;` that ends an entity, bytes that may start white space or an invisible mark, and
+/// the `/http` of a second scheme.
+#[inline(always)]
+fn doubts<S: Simd>(simd: S, text: Span, at: usize) -> u64 {
+    let bytes: &[u8; WINDOW_LEN + 4] = text.load(at);
+    let shifted = |by: usize| u8x64::from_slice(simd, &bytes[by..by + WINDOW_LEN]);
+    let (first, small) = (shifted(0), 0x20);
+    let starts_mark = first.simd_eq(0xc2) | (first & 0xfc).simd_eq(0xe0);
+    let starts_scheme = first.simd_eq(b'/')
+        & (shifted(1) | small).simd_eq(b'h')
+        & (shifted(4) | small).simd_eq(b'p');
+    (first.simd_eq(b' ') | first.simd_eq(b';') | starts_mark | starts_scheme).to_bitmask()
+}

@@ -1,0 +1,67 @@
+//! Step 4 of the page rules: the host. The `url` crate parses IDNA, IPv4 and IPv6.
+//!
+//! It is not given the path, where it keeps the `c:` of `/c:/../x` against the standard.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use percent_encoding::percent_decode;
+use url::Host;
+
+use super::head::Head;
+use crate::bytes::{Buffer, ByteSet};
+use crate::rules::UrlError;
+
+const MAX_HOST_LEN: usize = 253;
+pub const HOST_BYTES: ByteSet = ByteSet::ALPHANUMERIC.with(b"-_.");
+
+/// Replaces `out` with the host in its final form.
+pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
+    out.clear();
+    // Without a scheme or `//`, only what is plainly a host counts as one: `URL` and `12.5` are not.
+    let is_plainly_host = match parse(head.host)? {
+        Host::Domain(name) => {
+            let name = name.strip_suffix(b".").unwrap_or(&name);
+            let is_label = |label: &[u8]| {
+                !label.is_empty() && label.iter().all(|&byte| HOST_BYTES.contains(byte))
+            };
+            if name.len() > MAX_HOST_LEN || !name.split(|&byte| byte == b'.').all(is_label) {
+                return Err(UrlError::Host);
+            }
+            out.extend(name);
+            out.make_ascii_lowercase();
+            name.contains(&b'.') || **out == *b"localhost"
+        }
+        Host::Ipv4(address) => {
+            write!(out, "{address}").expect("a buffer grows");
+            **out == *head.host
+        }
+        Host::Ipv6(address) => {
+            write!(out, "{}", Host::<&str>::Ipv6(address)).expect("a buffer grows");
+            true
+        }
+    };
+    if head.is_bare && !is_plainly_host { Err(UrlError::Relative) } else { Ok(()) }
+}
+
+fn parse(host: &[u8]) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
+    // The standard only lower-cases an ASCII name, where the crate would check its punycode.
+    let decoded = Cow::from(percent_decode(host));
+    if decoded.is_ascii() && !host.starts_with(b"[") && !ends_in_number(&decoded) {
+        return Ok(Host::Domain(decoded));
+    }
+    let text = str::from_utf8(host).map_err(|_| UrlError::NotUtf8)?;
+    Ok(match Host::parse(text).map_err(|_| UrlError::Host)? {
+        Host::Domain(name) => Host::Domain(name.into_bytes().into()),
+        Host::Ipv4(address) => Host::Ipv4(address),
+        Host::Ipv6(address) => Host::Ipv6(address),
+    })
+}
+
+/// Such a host is an IPv4 address, or bad.
+fn ends_in_number(name: &[u8]) -> bool {
+    match name.strip_suffix(b".").unwrap_or(name).rsplit(|&byte| byte == b'.').next() {
+        Some([b'0', b'x' | b'X', digits @ ..]) => digits.iter().all(u8::is_ascii_hexdigit),
+        label => label.unwrap_or_default().iter().all(u8::is_ascii_digit),
+    }
+}
