@@ -207,6 +207,22 @@ fn grown(mut storage: Vec<u8>, len: usize) -> Vec<u8> {
     storage
 }
 
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        release(std::mem::take(&mut self.storage));
+    }
+}
+
+/// Frees a vector so that its memory goes back to the system. After one large block is freed whole,
+/// glibc keeps blocks of that size in each thread's heap; it does not if the block shrank first.
+#[inline]
+pub fn release<T>(mut vector: Vec<T>) {
+    if vector.capacity() * size_of::<T>() > 1 << 20 {
+        vector.clear();
+        vector.shrink_to(1);
+    }
+}
+
 impl Deref for Buffer {
     type Target = [u8];
 

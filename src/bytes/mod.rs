@@ -11,7 +11,7 @@ mod span;
 mod texts;
 mod window;
 
-pub use buffer::{Buffer, Extent};
+pub use buffer::{Buffer, Extent, release};
 pub use offsets::{Offsets, note_offsets};
 pub use selection::Selection;
 pub use span::Span;

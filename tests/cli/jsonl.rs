@@ -30,6 +30,7 @@ fn a_line_that_is_not_json_is_bad_and_is_kept() {
 fn a_key_that_is_not_named_or_not_there_is_refused() {
     let input = r#"{"n":1,"request":{"url":"a.com"}}"#;
     pageid(&[], input).refuses("--column; the keys found are \"n\", \"request.url\"");
+    pageid(&["-c", "url"], format!("# note\n{input}")).refuses("--from jsonl");
     pageid(&["-c", "link"], input).refuses("no key \"link\"");
     pageid(&["-c", "url"], "[\n  {\"url\": \"a.com\"}\n]").refuses("one object to a line");
 }

@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, u8x64};
 use super::lines::LineCutter;
 use super::outcomes::Blanks;
 use super::{Cutter, Failure, InputFormat, Opened, Problem, ReadOptions, Records, table};
-use crate::bytes::{Span, WINDOW_LEN, low_bits};
+use crate::bytes::{Span, WINDOW_LEN, low_bits, release};
 use crate::cli::engine::Feed;
 use crate::cli::terminal::is_invisible;
 use crate::md5::Digest;
@@ -139,7 +139,12 @@ impl List {
         let mut digest = |text: &str| canonicalizer.canonical(text.as_bytes()).map(Digest::of).ok();
         // White space reaches the answer if another character in its place would change that.
         let is_harmless = match digest(url) {
-            Some(as_given) => digest(&url.replace(char::is_whitespace, "~")) == Some(as_given),
+            Some(as_given) => {
+                let filled = url.replace(char::is_whitespace, "~");
+                let is_same = digest(&filled) == Some(as_given);
+                release(filled.into_bytes());
+                is_same
+            }
             None => digest(&url[..space]).is_none(),
         };
         if is_harmless { Ok(()) } else { Err(Problem::InnerSpace) }

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use super::Table;
 use super::scanner::{Boundary, RowScanner};
 use crate::bytes::Span;
-use crate::cli::engine::Feed;
+use crate::cli::engine::{Feed, Pending};
 use crate::cli::formats::line_ends::LineEnds;
 use crate::cli::formats::lines::LineCutter;
 use crate::cli::formats::{Cutter, Failure, Records};
+
+/// A longer row is neither the blank line nor the title that end a table.
+const MAX_MARKER_LEN: usize = 64 << 10;
 
 pub struct RowCutter {
     pub table: Arc<Table>,
@@ -49,7 +52,7 @@ impl Cutter for RowCutter {
                 records.chunk.end = records.chunk.start + at;
                 return outcome;
             }
-            Some(Stop::Undecided(at)) if outcome.is_ok() && !feed.pending().is_whole => {
+            Some(Stop::Undecided(at)) if outcome.is_ok() && may_be_title(feed.pending()) => {
                 let open_len = feed.pending().text.len();
                 if at == 0 && !feed.look_further(open_len) {
                     return Ok(());
@@ -62,6 +65,11 @@ impl Cutter for RowCutter {
         records.chunk.end = records.chunk.start + kept_len;
         Ok(())
     }
+}
+
+fn may_be_title(Pending { text, is_whole }: Pending) -> bool {
+    let is_short = text.len() < MAX_MARKER_LEN;
+    !is_whole && is_short && matches!(text.bytes(), [] | [b'"'] | [b'#', ..] | [b'"', b'#', ..])
 }
 
 impl RowCutter {
@@ -85,9 +93,10 @@ impl RowCutter {
             RowScanner::new(self.table.dialect, self.line_ends).scan(rows, true, |boundary| {
                 if let (Boundary::Row { end, next }, None) = (boundary, table_end) {
                     let row = &bytes[start..end];
-                    let is_title = matches!(row, [b'#', ..] | [b'"', b'#', ..]);
+                    let is_short = next - start < MAX_MARKER_LEN;
+                    let is_title = is_short && matches!(row, [b'#', ..] | [b'"', b'#', ..]);
                     table_end = blank_at.filter(|_| is_title && !self.table.is_full_row(row));
-                    blank_at = row.iter().all(is_filler).then_some(start);
+                    blank_at = (is_short && row.iter().all(is_filler)).then_some(start);
                     start = next;
                 }
                 Continue(())

@@ -193,9 +193,12 @@ fn declared_delimiter(line: &[u8]) -> Option<u8> {
 }
 
 pub fn list_cells(lead: &str, cells: &[String]) -> String {
-    let hint = match cells.iter().any(|name| name.contains(['\0', '\u{fffd}'])) {
-        true => " (name the encoding with --encoding, such as utf-16le or windows-1252)",
-        false => "",
+    let hint = if cells.iter().any(|name| name.contains(['\0', '\u{fffd}'])) {
+        " (name the encoding with --encoding, such as utf-16le or windows-1252)"
+    } else if cells[0].starts_with("{\"") {
+        " (for JSON Lines whose first line is no object, use --from jsonl)"
+    } else {
+        ""
     };
     format!("{lead} {}{hint}", listed(cells, ", "))
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use crate::bytes::{Buffer, Span, WINDOW_LEN};
+use crate::bytes::{Buffer, Span, WINDOW_LEN, release};
 use crate::rules::spelling::{Spelling, Spellings};
 use crate::rules::{PageRules, cut_at};
 use filter::KeyFilter;
@@ -72,6 +72,7 @@ impl QueryWriter {
             out.push(if index == 0 { b'?' } else { b'&' });
             out.extend(pair_at(start));
         }
+        release(starts);
     }
 
     /// Out of line: as part of one huge function, it compiles to much slower code.
