@@ -54,7 +54,7 @@ mod short;
 
 pub use id::{Identifier, PageId, canonical, page_id};
 pub use number::Format;
-pub use rules::{Base, PageRules, Rules, UrlError};
+pub use rules::{Base, PageRules, Rules, RulesFileError, UrlError};
 pub use short::{ShortCode, Shortener};
 
 #[cfg(feature = "cli")]

@@ -36,13 +36,21 @@ pub struct NumberFormat {
 type Room = [u8; 32];
 
 impl NumberFormat {
+    pub const DECIMAL: Self = Self { format: Format::Dec, bits: u64::BITS };
+
+    /// Appends one number.
+    #[inline]
+    pub fn push(self, number: u64, out: &mut Buffer) {
+        out.push_up_to(|room| self.write(number, room));
+    }
+
     /// Appends a line for each number.
     pub fn write_lines(self, level: Level, numbers: &[u64], out: &mut Buffer) {
         let start = out.len();
         let bytes = out.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
         // Newer CPUs multiply and shift in fewer instructions. The commonest format gets its own loop.
         let len = dispatch!(level, _ => match self.format {
-            Format::Dec => Self { format: Format::Dec, ..self }.fill(numbers, bytes),
+            Format::Dec => Self::DECIMAL.fill(numbers, bytes),
             _ => self.fill(numbers, bytes),
         });
         out.truncate(start + len);

@@ -68,7 +68,7 @@ fn shapes() {
 fn reference_ids(list: &str) -> String {
     let (lines, rules): (Vec<_>, _) = (list.lines().collect(), PageRules::default());
     let id_line = |line: &&str| {
-        reference::canonical(line.as_bytes(), &rules, None)
+        reference::canonical(line.as_bytes(), &rules, &[], None)
             .map_or("\n".into(), |form| format!("{}\n", reference::id(&form)))
     };
     let parts = lines.chunks(lines.len().div_ceil(thread::available_parallelism().unwrap().get()));

@@ -1,5 +1,6 @@
 //! Growable bytes with slack at the end.
 
+use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::ops::{Deref, DerefMut};
 
@@ -153,6 +154,25 @@ impl Buffer {
         self.spare(bytes.len()).copy_from_slice(bytes);
         self.len += bytes.len();
         Extent::new(start, self.len)
+    }
+
+    /// Appends `text` with `\n` written for each line feed.
+    pub fn extend_on_one_line(&mut self, text: &[u8]) -> Extent {
+        let start = self.len;
+        for (index, line) in text.split(|&byte| byte == b'\n').enumerate() {
+            self.push_first(*b"\\n", if index > 0 { 2 } else { 0 });
+            self.extend(line);
+        }
+        Extent::new(start, self.len)
+    }
+
+    /// Where the string lies that `new` makes of another. A part of that one costs no copy.
+    #[inline(always)]
+    pub fn derive(&mut self, from: Extent, new: impl FnOnce(&[u8]) -> Cow<[u8]>) -> Extent {
+        match new(self.at(from)) {
+            Cow::Borrowed(part) => self.extent_of(part),
+            Cow::Owned(text) => self.extend(&text),
+        }
     }
 
     /// Appends what one `read` of up to `limit` bytes gives, and returns how many that was.

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 use std::io;
 
-/// So many keys' slots stay in cache from [`FlatTable::prefetch`] until they are used.
+/// So many keys' slots stay in cache from [`Slots::prefetch`] until they are used.
 pub const PREFETCH_LEN: usize = 256;
 
 #[cfg(not(target_family = "wasm"))]
@@ -22,82 +22,116 @@ pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
 
 #[cfg(not(target_family = "wasm"))]
 pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
+    // Failing here gives an error, where the next small allocation to fail would abort.
+    const HEADROOM_LEN: usize = 32 << 20;
+    let _headroom = Pages::map_anon(HEADROOM_LEN)?;
     let pages = Pages::map_anon(len)?;
     #[cfg(target_os = "linux")]
     pages.advise(memmap2::Advice::HugePage).ok();
     Ok(pages)
 }
 
-/// Linear probing over entries of `N` bytes, at most 16. The first half of an entry is its key.
-/// An entry of all zeros marks a free slot, and cannot be stored. A fuller table is smaller, and slower.
-pub struct FlatTable<const N: usize, const MAX_PERCENT_FULL: usize> {
+/// Linear probing over entries of `N` bytes, whose first `KEY_LEN` are the key. An entry of all
+/// zeros stands for a free slot, and cannot be stored. A fuller table is smaller, and slower.
+pub struct FlatTable<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize> {
     pages: Option<Pages>,
     len: usize,
+    first_slot_count: usize,
     /// Random, because anyone can make URLs whose keys agree in some bits.
     multiplier: u64,
 }
 
-impl<const N: usize, const MAX_PERCENT_FULL: usize> Default for FlatTable<N, MAX_PERCENT_FULL> {
+impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize> Default
+    for FlatTable<N, KEY_LEN, MAX_PERCENT_FULL>
+{
     fn default() -> Self {
-        Self { pages: None, len: 0, multiplier: RandomState::new().hash_one(0) | 1 }
+        Self::starting_with(256)
     }
 }
 
-impl<const N: usize, const MAX_PERCENT_FULL: usize> FlatTable<N, MAX_PERCENT_FULL> {
+impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
+    FlatTable<N, KEY_LEN, MAX_PERCENT_FULL>
+{
+    /// Its size will always be `slot_count` times a power of two.
+    pub fn starting_with(slot_count: usize) -> Self {
+        let multiplier = RandomState::new().hash_one(0) | 1;
+        Self { pages: None, len: 0, first_slot_count: slot_count, multiplier }
+    }
+
     pub fn count(&self) -> usize {
         self.len
     }
 
     /// Must come before `more` insertions.
     pub fn reserve(&mut self, more: usize) -> io::Result<()> {
-        let slot_count = ((self.len + more) * 100 / MAX_PERCENT_FULL).next_power_of_two().max(256);
-        if slot_count > self.slots().len() {
+        let needed = (self.len + more) * 100 / MAX_PERCENT_FULL + 1;
+        if needed > self.slots().entries.len() {
+            let slot_count =
+                self.first_slot_count * needed.div_ceil(self.first_slot_count).next_power_of_two();
             let old = self.pages.replace(zeroed_pages(N * slot_count)?);
             self.len = 0;
-            let old_slots = old.as_deref().unwrap_or_default().as_chunks().0;
-            for &entry in old_slots.iter().filter(|&&entry| entry != [0; N]) {
-                self.try_insert(entry);
+            let mut slots = self.slots();
+            for &entry in old
+                .as_deref()
+                .unwrap_or_default()
+                .as_chunks()
+                .0
+                .iter()
+                .filter(|&&entry| entry != [0; N])
+            {
+                slots.try_insert(entry);
             }
         }
         Ok(())
     }
 
-    /// Reads the slot of each entry's key. In a loop this short, the cache misses overlap.
     #[inline(always)]
-    pub fn prefetch(&mut self, entries: impl Iterator<Item = [u8; N]>) {
-        for entry in entries {
-            let home = self.home(entry);
-            black_box(self.slots()[home][0]);
-        }
+    pub fn slots(&mut self) -> Slots<'_, N, KEY_LEN> {
+        let entries = self.pages.as_deref_mut().unwrap_or_default().as_chunks_mut().0;
+        Slots { entries, len: &mut self.len, multiplier: self.multiplier }
+    }
+}
+
+/// A table while it cannot grow.
+pub struct Slots<'a, const N: usize, const KEY_LEN: usize> {
+    entries: &'a mut [[u8; N]],
+    len: &'a mut usize,
+    multiplier: u64,
+}
+
+impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
+    pub fn count(&self) -> usize {
+        *self.len
+    }
+
+    /// Reads the slot of a key. In a loop of only this, the cache misses overlap.
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u8]) {
+        black_box(self.entries[self.home(key)][0]);
     }
 
     /// Stores `entry`, unless another has its key; then returns that one.
     #[inline(always)]
     pub fn try_insert(&mut self, entry: [u8; N]) -> Option<[u8; N]> {
-        let (mut at, slots) = (self.home(entry), self.slots());
-        while slots[at] != [0; N] {
-            if slots[at][..N / 2] == entry[..N / 2] {
-                return Some(slots[at]);
+        let mut at = self.home(&entry);
+        while self.entries[at] != [0; N] {
+            if self.entries[at][..KEY_LEN] == entry[..KEY_LEN] {
+                return Some(self.entries[at]);
             }
-            at = (at + 1) & (slots.len() - 1);
+            at = if at + 1 == self.entries.len() { 0 } else { at + 1 };
         }
-        slots[at] = entry;
-        self.len += 1;
+        self.entries[at] = entry;
+        *self.len += 1;
         None
     }
 
     /// The first slot to try. The top bits choose it, so growing goes through both tables in order.
     #[inline(always)]
-    fn home(&mut self, entry: [u8; N]) -> usize {
-        let mut key = [0; 8];
-        key[..N / 2].copy_from_slice(&entry[..N / 2]);
-        let mixed = u64::from_le_bytes(key).wrapping_mul(self.multiplier);
-        ((mixed ^ mixed >> 32).wrapping_mul(self.multiplier) >> (64 - self.slots().len().ilog2()))
-            as usize
-    }
-
-    #[inline(always)]
-    fn slots(&mut self) -> &mut [[u8; N]] {
-        self.pages.as_deref_mut().unwrap_or_default().as_chunks_mut().0
+    fn home(&self, key: &[u8]) -> usize {
+        let mut word = [0; 8];
+        word[..KEY_LEN.min(8)].copy_from_slice(&key[..KEY_LEN.min(8)]);
+        let mixed = u64::from_le_bytes(word).wrapping_mul(self.multiplier);
+        let mixed = (mixed ^ mixed >> 32).wrapping_mul(self.multiplier);
+        ((u128::from(mixed) * self.entries.len() as u128) >> 64) as usize
     }
 }

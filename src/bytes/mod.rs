@@ -8,6 +8,7 @@ pub mod flat_table;
 mod offsets;
 mod selection;
 mod span;
+mod text_store;
 mod texts;
 mod window;
 
@@ -15,6 +16,7 @@ pub use buffer::{Buffer, Extent, release};
 pub use offsets::{Offsets, note_offsets};
 pub use selection::Selection;
 pub use span::Span;
+pub use text_store::{TextStore, try_grow, try_push};
 pub use texts::Texts;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};
 

@@ -37,13 +37,10 @@ impl Texts {
         result
     }
 
-    /// Replaces the string at `index` with a part of it, which costs no copy, or with a new one.
+    /// Replaces the string at `index` as [`Buffer::derive`] does.
     #[inline(always)]
     pub fn replace(&mut self, index: usize, new: impl FnOnce(&[u8]) -> Cow<[u8]>) {
-        self.extents[index] = match new(&self[index]) {
-            Cow::Borrowed(part) => self.buffer.extent_of(part),
-            Cow::Owned(text) => self.buffer.extend(&text),
-        };
+        self.extents[index] = self.buffer.derive(self.extents[index], new);
     }
 
     pub fn push(&mut self, text: &[u8]) {

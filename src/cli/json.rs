@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::bytes::{Buffer, ByteSet, Span};
+use crate::number::NumberFormat;
 
 #[inline(always)]
 pub fn write_span<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
@@ -13,8 +14,19 @@ pub fn write_span<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
         out.push_span(simd, text);
         out.push(b'"');
     } else {
-        write_str(&String::from_utf8_lossy(text.bytes()), out);
+        write_bytes(text.bytes(), out);
     }
+}
+
+pub fn write_bytes(text: &[u8], out: &mut Buffer) {
+    write_str(&String::from_utf8_lossy(text), out);
+}
+
+/// As a string, like every value.
+pub fn write_number(number: u64, out: &mut Buffer) {
+    out.push(b'"');
+    NumberFormat::DECIMAL.push(number, out);
+    out.push(b'"');
 }
 
 pub fn write_str(text: &str, out: &mut Buffer) {

@@ -1,16 +1,26 @@
 //! Parsing the arguments, and help for someone who got them wrong.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{CommandFactory, Subcommand};
+use clap::{ArgMatches, CommandFactory, Subcommand};
 
 use super::commands::{Cli, Command, id};
 
 /// What the command does, then an example, then the reference.
 const HELP_TEMPLATE: &str =
     "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+/// The commands as help lists them. clap has just one heading for them all.
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Page IDs", &["id", "canon", "explain"]),
+    ("Counting and comparing pages", &["unique", "count", "compare", "audit"]),
+    ("Short links", &["short", "expand"]),
+    ("Shards", &["hash", "shard"]),
+    ("Database keys", &["key"]),
+    ("This program", &["completions", "man"]),
+];
 
 /// The definition of every flag and subcommand.
 pub fn definition() -> clap::Command {
@@ -20,10 +30,36 @@ pub fn definition() -> clap::Command {
     with_template(Cli::command())
 }
 
+/// Only once help is asked for are the commands put in groups, which hides them from clap.
+fn matches(arguments: Vec<OsString>) -> ArgMatches {
+    definition().try_get_matches_from(&arguments).unwrap_or_else(|error| match error.kind() {
+        ErrorKind::DisplayHelp => with_groups(definition()).get_matches_from(arguments),
+        _ => error.exit(),
+    })
+}
+
+fn with_groups(root: clap::Command) -> clap::Command {
+    let (header, literal) = (root.get_styles().get_header(), root.get_styles().get_literal());
+    let mut groups = String::new();
+    for (title, names) in GROUPS {
+        groups += &format!("{header}{title}:{header:#}\n");
+        for name in names {
+            let about = root.find_subcommand(name).and_then(clap::Command::get_about);
+            groups +=
+                &format!("  {literal}{name:<12}{literal:#}{}\n", about.expect("each has one"));
+        }
+        groups.push('\n');
+    }
+    root.help_template(HELP_TEMPLATE.replace("{all-args}", &(groups + "{all-args}")))
+        .override_usage("pageid [OPTIONS] [URL]...\n       pageid <COMMAND>")
+        .mut_subcommands(|command| command.hide(true))
+}
+
 /// Parses the process's arguments, or exits with help or a usage error.
 pub fn parse() -> Cli {
-    let cli: Cli = clap::FromArgMatches::from_arg_matches_mut(&mut definition().get_matches())
-        .unwrap_or_else(|error| error.exit());
+    let cli: Cli =
+        clap::FromArgMatches::from_arg_matches_mut(&mut matches(env::args_os().collect()))
+            .unwrap_or_else(|error| error.exit());
     if cli.command.is_none() {
         refuse_command_name(&cli.id);
     }
@@ -55,9 +91,9 @@ fn refuse_command_name(args: &id::Args) {
 
 /// Shows the short help of the command that was run, for someone who gave it nothing to read.
 pub fn exit_with_short_help() -> ! {
-    definition().get_matches_from(env::args_os().chain(["-h".into()]));
+    matches(env::args_os().chain(["-h".into()]).collect());
     // After `--`, `-h` is an argument like any other.
-    definition().get_matches_from(["pageid", "-h"]);
+    matches(vec!["pageid".into(), "-h".into()]);
     unreachable!("clap exits after printing help")
 }
 

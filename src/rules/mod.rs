@@ -1,6 +1,7 @@
 //! Canonical forms: the text that is hashed to make a page's ID. `docs/rules.md` has the rules.
 
 mod error;
+mod file;
 mod options;
 mod page;
 mod parts;
@@ -11,6 +12,7 @@ use fearless_simd::{Level, dispatch};
 
 use crate::bytes::{Extent, Texts};
 pub use error::UrlError;
+pub use file::RulesFileError;
 pub use options::{PageRules, Rules};
 use page::Page;
 pub use page::{

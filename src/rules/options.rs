@@ -1,5 +1,8 @@
 //! The settings that decide which URLs count as one page.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 /// Which rules make the canonical form. Different rules give different IDs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rules {
@@ -16,6 +19,9 @@ impl Default for Rules {
 }
 
 /// The options of the page rules. Start from `PageRules::default()`, which has them all off.
+///
+/// In rules from [`Rules::from_toml`], a host that has a table of its own is not affected by a later
+/// change to any field but `base`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PageRules {
@@ -23,6 +29,10 @@ pub struct PageRules {
     pub keep_case: bool,
     /// Keep a fragment that is not empty.
     pub keep_fragment: bool,
+    /// Keep a fragment that starts with `/` or `!`, as the routes of single-page apps do.
+    pub keep_routes: bool,
+    /// Names to drop from the path, where they stand as `;name=value`. ASCII case is ignored.
+    pub strip_path_params: Vec<String>,
     /// Query keys to drop. ASCII case is ignored, and a final `*` matches any ending.
     pub strip_params: Vec<String>,
     /// If there are any, the only query keys to keep, matched in the same way. Stripping wins.
@@ -37,4 +47,6 @@ pub struct PageRules {
     pub strip_trailing_slash: bool,
     /// Resolve each text against this URL, as a browser resolves a link.
     pub base: Option<super::Base>,
+    /// The whole rules for each host that a rules file names, and for its subdomains.
+    pub(crate) hosts: Arc<BTreeMap<String, PageRules>>,
 }

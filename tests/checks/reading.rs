@@ -63,6 +63,8 @@ pub(crate) fn transcribe(
             prints_rows: matches!(style, Style::Plain | Style::Records),
             ..ReadOptions::new(level, Content::Pages { site: None, rules: Rules::default() })
         };
+        // Clearing room for full reads would take most of the time.
+        options.pace.read_budget = options.pace.record_cost * (bytes.len() + 1).max(4096);
         match reading {
             Reading::Detected => {}
             Reading::From(format) => options.from = Some(format),
@@ -98,7 +100,7 @@ fn read_all(mut reader: Reader, style: Style) -> Transcript {
         all.texts.extend(records.texts.iter().map(<[u8]>::to_vec));
         all.line_count += records.line_count;
         all.erased_count += records.outcomes.erased_count;
-        all.is_table = records.input.is_table;
+        all.is_table = records.input.delimiter.is_some();
         let answer = Answer { texts: records.texts.clone(), ..Answer::texts("copy") };
         style.render(
             Shown { records: &records, range, skips_invalid: false },

@@ -2,11 +2,13 @@
 
 use crate::support::{Folder, pageid};
 
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 17] = [
     "id",
     "canon",
     "explain",
     "unique",
+    "count",
+    "compare",
     "audit",
     "short",
     "expand",
@@ -56,4 +58,18 @@ fn completions_and_the_man_page_cover_every_command() {
             "{command}"
         );
     }
+}
+
+#[test]
+fn help_lists_every_command_once_in_its_group() {
+    let run = pageid(&["--help"], "");
+    for command in COMMANDS.iter().filter(|command| !command.contains(' ')) {
+        assert_eq!(run.ok().matches(&format!("\n  {command:<12}")).count(), 1, "{command}");
+    }
+    assert!(run.ok().contains("Counting and comparing pages:\n  unique"));
+}
+
+#[test]
+fn the_names_of_a_ring_s_points_are_shown_whole() {
+    assert!(pageid(&["shard", "--help"], "").ok().contains("SHARD-{i}-NODE-{n}: "));
 }

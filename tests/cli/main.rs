@@ -3,6 +3,8 @@
 
 mod apache;
 mod audit;
+mod compare;
+mod count;
 mod encodings;
 mod explain;
 mod hash;
@@ -16,6 +18,7 @@ mod lists;
 mod logs;
 mod manual;
 mod pipelines;
+mod rules_file;
 mod shard;
 mod short;
 mod signals;

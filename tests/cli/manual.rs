@@ -5,9 +5,12 @@ use std::path::Path;
 
 use crate::support::Folder;
 
-/// Runs a page's examples in one folder, and returns their number.
+/// Runs a page's examples in one folder, beside its rules file, and returns their number.
 fn check_examples(path: &Path) -> usize {
     let (page, folder) = (fs::read_to_string(path).unwrap(), Folder::new());
+    if let Some((_, rest)) = page.split_once("```toml\n") {
+        fs::write(folder.path("rules.toml"), rest.split_once("```").unwrap().0).unwrap();
+    }
     let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
     let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     for example in &examples {

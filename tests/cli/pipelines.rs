@@ -13,6 +13,7 @@ fn output_and_messages_never_depend_on_threads_or_on_pipes() {
         &["id", "--json"],
         &["unique"],
         &["audit"],
+        &["count", "--spellings"],
         &["short"],
         &["id", "-c", "1"],
     ] {

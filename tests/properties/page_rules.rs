@@ -20,7 +20,7 @@ fn run_of(choices: &'static str, most: usize) -> impl Strategy<Value = String> {
 
 fn host() -> impl Strategy<Value = String> {
     prop_oneof![
-        6 => one_of("example.com¦www.Example.COM¦www.www.a.b¦a-b.c_d.org¦4chan.org¦www.com"),
+        6 => one_of("example.com¦www.Example.COM¦www.www.a.b¦a-b.c_d.org¦m.example.com¦a.M.example.com¦myexample.com¦www.www.com¦4chan.org¦www.com"),
         2 => one_of("localhost¦intranet¦a-b¦example.com.¦1.2.3.4¦1.2.3.4.¦0x7f.1¦a.0xab¦a.b-1¦[::1]¦[::A:0:1.2.3.4]¦[::1¦bücher.example¦xn--bcher-kva.example¦xn--a.com¦ex%41mple.com¦a。b¦"),
         2 => run_of("a¦B¦.¦.¦.com¦-¦_¦1¦xn--¦www.¦ß¦%¦~¦ ¦:¦@¦]", 6),
     ]
@@ -39,15 +39,18 @@ fn url() -> impl Strategy<Value = String> {
     ];
     let port = prop_oneof![6 => Just(String::new()), 1 => one_of(":¦:80¦:443¦:21¦:8080¦:0¦:000080¦:65536¦:8x")];
     let path = prop_oneof![
-        run_of("/¦/¦a¦B.html¦~¦-¦,", 6),
-        run_of("/¦/¦/.¦/..¦/%2e¦%2E¦.¦\\¦c:¦C|¦%41¦%2F¦%2f¦%28¦%¦%a¦ ¦é¦^¦\"", 8),
+        run_of("/¦/¦a¦B.html¦~¦-¦,¦;a=1", 6),
+        run_of(
+            "/¦/¦/.¦/..¦/%2e¦%2E¦.¦\\¦c:¦C|¦;sid=1¦;A=¦;%C3%A9=¦;¦%41¦%2F¦%2f¦%28¦%¦%a¦ ¦é¦^¦\"",
+            8
+        ),
     ];
     let query = prop_oneof![
         3 => Just(String::new()),
         4 => vec(pair(), 0..4).prop_map(|pairs| format!("?{}", pairs.join("&"))),
         1 => vec(pair(), 4..20).prop_map(|pairs| format!("?{}", pairs.join("&"))),
     ];
-    let suffix = prop_oneof![6 => Just(String::new()), 1 => one_of("#¦#Top?x=%41 é#¦ ¦\u{a0}¦\"¦>¦\t1¦#\u{7f}¦\u{feff}")];
+    let suffix = prop_oneof![6 => Just(String::new()), 1 => one_of("#¦#/¦#!/¦#/A:~:b¦#%21x:%7E:¦#!a?b¦#Top?x=%41 é#¦ ¦\u{a0}¦\"¦>¦\t1¦#\u{7f}¦\u{feff}")];
     (prefix, host(), port, one_of("/¦/¦/¦"), path, query, suffix)
         .prop_map(|(a, b, c, d, e, f, g)| [a, b, c, d, e, f, g].concat())
 }
@@ -61,7 +64,7 @@ proptest! {
     }
 
     #[test]
-    fn options_equal_the_reference_and_keep_the_law(urls in vec(url(), 0..150), choice: u16) {
+    fn options_equal_the_reference_and_keep_the_law(urls in vec(url(), 0..150), choice: u32) {
         check_page_rules(&urls, choice);
     }
 
@@ -118,7 +121,9 @@ fn a_list_that_turns_plain_after_many_queries_is_right() {
 #[test]
 fn a_hundred_thousand_parameters_are_sorted() {
     let pairs: Vec<_> = (0..100_000).map(|n| format!("parameter{}={n}", n * 7919 % 1000)).collect();
-    check_page_rules(&[format!("a.com?{}", pairs.join("&"))], 0);
+    for choice in [0, 1 << 7] {
+        check_page_rules(&[format!("a.com?a=%&&=={}", pairs.join("&"))], choice);
+    }
 }
 
 #[test]

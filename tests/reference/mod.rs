@@ -19,10 +19,12 @@ pub fn id(canonical: &str) -> u64 {
     u64::from_be_bytes(Md5::digest(canonical)[..8].try_into().unwrap())
 }
 
-/// The form, or the errors that the text may get. `rules.base` is opaque, so the base comes as text.
+/// The form, or the errors that the text may get. The base and the tables for hosts are opaque in
+/// `rules`, so they come beside it.
 pub fn canonical(
     text: &[u8],
     rules: &PageRules,
+    hosts: &[(&str, PageRules)],
     base: Option<&str>,
 ) -> Result<String, Vec<UrlError>> {
     let text = match str::from_utf8(text) {
@@ -32,7 +34,7 @@ pub fn canonical(
         }
         Err(_) => return Err(vec![UrlError::NotUtf8]),
     };
-    form(text, rules, base).ok_or_else(|| {
+    form(text, rules, hosts, base).ok_or_else(|| {
         let errors = [
             (UrlError::Host, true),
             (UrlError::NoHost, text.contains([':', '@']) || text.starts_with(['/', '\\'])),
@@ -45,29 +47,64 @@ pub fn canonical(
     })
 }
 
-fn form(text: &str, rules: &PageRules, base: Option<&str>) -> Option<String> {
+fn form(
+    text: &str,
+    rules: &PageRules,
+    hosts: &[(&str, PageRules)],
+    base: Option<&str>,
+) -> Option<String> {
     let (url, bare_host) = match base {
         Some(base) => (resolve(text, base)?, None),
         None => parse(text)?,
     };
 
     let mut form = host(&url, bare_host)?;
+    let covers = |table: &str| form == table || form.ends_with(&format!(".{table}"));
+    let table =
+        hosts.iter().filter(|(table, _)| covers(table)).max_by_key(|(table, _)| table.len());
+    let rules = table.map_or(rules, |(_, rules)| rules);
     while rules.strip_www && form.starts_with("www.") && form[4..].contains('.') {
         form.drain(..4);
     }
     if let Some(port) = url.port().filter(|port| ![80, 443].contains(port)) {
         form += &format!(":{port}");
     }
-    let path = respell_path(url.path(), b"", rules);
+    let path = without_path_params(respell_path(url.path(), b"", rules), rules);
     form +=
         if rules.strip_trailing_slash || path == "/" { path.trim_end_matches('/') } else { &path };
     form += &query(url.query().unwrap_or(""), rules);
-    if let Some(fragment) =
-        url.fragment().filter(|fragment| rules.keep_fragment && !fragment.is_empty())
+    let fragment = respell_path(url.fragment().unwrap_or(""), b"?", rules);
+    let route = fragment.split(":~:").next()?;
+    if rules.keep_fragment && !fragment.is_empty() {
+        form += &format!("#{fragment}");
+    } else if rules.keep_routes
+        && route.starts_with(['/', '!'])
+        && !["/", "!", "!/"].contains(&route)
     {
-        form += &format!("#{}", respell_path(fragment, b"?", rules));
+        form += &format!("#{route}");
     }
     Some(form)
+}
+
+fn without_path_params(path: String, rules: &PageRules) -> String {
+    let is_stripped = |parameter: &str| {
+        let name = parameter
+            .split_once('=')
+            .map(|(name, _)| percent_decode(name.as_bytes()).collect::<Vec<_>>());
+        name.is_some_and(|name| {
+            rules.strip_path_params.iter().any(|ours| ours.as_bytes().eq_ignore_ascii_case(&name))
+        })
+    };
+    if rules.strip_path_params.is_empty() {
+        return path;
+    }
+    let segments = path.split('/').map(|segment| {
+        let pieces =
+            segment.split(';').enumerate().filter(|&(at, piece)| at == 0 || !is_stripped(piece));
+        pieces.map(|(_, piece)| piece).collect::<Vec<_>>().join(";")
+    });
+    let stripped = hide_drive_letters(&segments.collect::<Vec<_>>().join("/"));
+    respell_path(Url::parse(&format!("http://a{stripped}")).unwrap().path(), b"", rules)
 }
 
 fn trim(text: &str) -> Result<&str, UrlError> {

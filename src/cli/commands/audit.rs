@@ -1,6 +1,7 @@
 //! `pageid audit`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use fearless_simd::Level;
@@ -8,7 +9,7 @@ use fearless_simd::Level;
 use crate::cli::Status;
 use crate::cli::engine::output::Output;
 use crate::cli::options::{FileArgs, FormatOption, RuleOptions};
-use crate::cli::pages::{Pages, SeenPages, Sighting, collision_chance, find_pages};
+use crate::cli::pages::{PageFinder, Pages, SeenPages, Sighting, Sightings, collision_chance};
 use crate::cli::run::{Batch, Report, State, Style};
 use crate::cli::terminal::quoted;
 use crate::{Format, PageId};
@@ -29,30 +30,45 @@ pub struct Args {
 pub fn run(Args { files, json, format, rules }: Args, level: Level) -> Result<Status> {
     let (rules, content) = rules.checked()?;
     let audit = Audit { json, format: format.format, ..Audit::default() };
-    files.run(level, content, Style::Nothing)?.with_state(find_pages(level, &rules), audit)
+    let (mut finder, seen) = (PageFinder::new(level, &rules), Arc::clone(&audit.seen));
+    let compute =
+        move |Batch { records, findings: (pages, sightings), .. }: &mut Batch<0, Findings>| {
+            finder.find(records, pages);
+            let outcome = seen.see_all(
+                records.turn,
+                &pages.digests,
+                |index| records.outcomes.is_good(index),
+                sightings,
+            );
+            records.fail_on(outcome);
+        };
+    files.run(level, content, Style::Nothing)?.with_state(compute, audit)
 }
+
+type Findings = (Pages, Sightings);
 
 #[derive(Default)]
 struct Audit {
     json: bool,
     format: Format,
-    seen: SeenPages,
+    seen: Arc<SeenPages>,
     duplicates: usize,
     /// Each ID that pages share, and the canonical form of the second page to have it.
     shared_ids: BTreeMap<PageId, Vec<u8>>,
 }
 
 impl State<0> for Audit {
-    type Findings = Pages;
+    type Findings = Findings;
 
-    fn settle(&mut self, batch: &mut Batch<0, Pages>) -> Result<()> {
-        let Batch { records, findings: Pages { forms, digests }, .. } = batch;
-        let sightings = self.seen.see_all(digests, |index| records.outcomes.is_good(index))?;
-        for (index, sighting) in sightings.into_iter().enumerate() {
-            self.duplicates += usize::from(sighting == Some(Sighting::Repeat));
-            if sighting == Some(Sighting::NewWithTakenId) {
-                let id = PageId::of(digests[index]);
-                self.shared_ids.entry(id).or_insert_with(|| forms[index].to_vec());
+    fn settle(
+        &mut self,
+        Batch { findings: (pages, sightings), .. }: &mut Batch<0, Findings>,
+    ) -> Result<()> {
+        for (index, &sighting) in sightings.each.iter().enumerate() {
+            self.duplicates += usize::from(sighting == Sighting::Repeat);
+            if sighting == Sighting::NewWithTakenId {
+                let id = PageId::of(pages.digests[index]);
+                self.shared_ids.entry(id).or_insert_with(|| pages.forms[index].to_vec());
             }
         }
         Ok(())
@@ -71,7 +87,7 @@ type Figure = (&'static str, &'static str, String);
 
 impl Audit {
     fn figures(&self, report: &Report) -> [Figure; 7] {
-        let pages = self.seen.count();
+        let pages = self.seen.end_run();
         let blank_count = report.record_count - report.bad_count - pages - self.duplicates;
         let chance =
             if pages < 2 { "0".to_owned() } else { format!("{:.1e}", collision_chance(pages)) };

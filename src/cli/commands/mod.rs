@@ -1,6 +1,8 @@
 //! The list of commands. Each has a file, with its flags and its steps.
 
 mod audit;
+mod compare;
+mod count;
 mod expand;
 mod explain;
 mod generate;
@@ -53,16 +55,30 @@ pub enum Command {
     /// With two URLs, the exit status is 0 if they are one page and 1 if they are not.
     #[command(before_help = "Example:\n  pageid explain example.com/a www.example.com/a/")]
     Explain(explain::Args),
-    /// Print the first line of each page, as it was written
+    /// Print the first record of each page, as it was written
     ///
-    /// Pages are told apart by all 128 bits of the MD5. Memory grows by up to about 60 bytes a page.
+    /// Pages are told apart by all 128 bits of the MD5. Memory grows by about 35 bytes a page.
     #[command(
         before_help = "Examples:\n  pageid unique --strip-tracking urls.txt\n  pageid unique --exclude crawled.txt found.txt"
     )]
     Unique(unique::Args),
+    /// Print how many records each page has, most first
+    ///
+    /// Memory grows by each page's canonical form, and by up to 64 bytes more.
+    #[command(
+        before_help = "Examples:\n  pageid count --repeated --spellings urls.txt\n  pageid count --site https://example.com access.log\n  pageid count --column Page --sum Views --site https://example.com analytics.csv"
+    )]
+    Count(count::Args),
+    /// Print a CSV of every page in some files, with its count in each
+    ///
+    /// A file that has none of the --column names is read as a list.
+    #[command(
+        before_help = "Example:\n  pageid compare --missing --column Address sitemap.xml crawl.csv"
+    )]
+    Compare(compare::Args),
     /// Count a list's lines, bad lines, pages, duplicates and ID collisions
     ///
-    /// The exit status is 1 if two pages share an ID. Memory grows by up to about 60 bytes a page.
+    /// The exit status is 1 if two pages share an ID. Memory grows by about 35 bytes a page.
     #[command(before_help = "Example:\n  pageid audit urls.txt.gz")]
     Audit(audit::Args),
     /// Print a base62 short code for each URL, and optionally store it
@@ -102,6 +118,8 @@ impl Cli {
             Command::Canon(args) => id::run_canon(args, level),
             Command::Explain(args) => explain::run(args, level),
             Command::Unique(args) => unique::run(args, level),
+            Command::Count(args) => count::run(args, level),
+            Command::Compare(args) => compare::run(args, level),
             Command::Audit(args) => audit::run(args, level),
             Command::Short(args) => short::run(args, level),
             Command::Expand(args) => expand::run(args, level),

@@ -13,14 +13,15 @@ use crate::cli::options::{Choice, RecordArgs, arguments_named, one_of};
 use crate::cli::run::Batch;
 use crate::cli::shards::{Algorithm, Hasher, Naming, Ring, key_tag, parse_nodes};
 
+/// clap would turn `{n}` into a line break, so a style code, which shows as nothing, stands inside it.
 const NAMINGS: &[Choice<Naming>] = &[
     (
         "index",
         Naming::Index,
-        "SHARD-{i}-NODE-{n}: shards without names, where the order of nodes matters",
+        "SHARD-{i}-NODE-{\x1b[0mn}: shards without names, where the order of nodes matters",
     ),
-    ("name", Naming::Name, "{name}*{n}: named shards in Jedis 2.10 to 3.x"),
-    ("name-weight", Naming::NameWeight, "{name}*{weight}{n}: named shards up to Jedis 2.9"),
+    ("name", Naming::Name, "{name}*{\x1b[0mn}: named shards in Jedis 2.10 to 3.x"),
+    ("name-weight", Naming::NameWeight, "{name}*{weight}{\x1b[0mn}: named shards up to Jedis 2.9"),
 ];
 
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! `pageid unique`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use fearless_simd::Level;
@@ -8,8 +9,8 @@ use fearless_simd::Level;
 use crate::cli::Status;
 use crate::cli::formats::Inputs;
 use crate::cli::options::{FileArgs, RuleOptions};
-use crate::cli::pages::{Pages, SeenPages, Sighting, find_pages, read_excluded};
-use crate::cli::run::{Batch, State, Style};
+use crate::cli::pages::{PageFinder, Pages, SeenPages, Sighting, Sightings, read_excluded};
+use crate::cli::run::{Batch, Style};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,28 +26,21 @@ pub struct Args {
 pub fn run(Args { files, exclude, rules }: Args, level: Level) -> Result<Status> {
     let (rules, content) = rules.checked()?;
     let run = files.run(level, content.clone(), Style::Records)?;
-    let mut seen = SeenPages::default();
+    let seen = Arc::new(SeenPages::default());
     for path in &exclude {
         let inputs = Inputs::Files(vec![path.as_path().into()]);
         let run = files.options.run(level, content.clone(), inputs, Style::Nothing, []);
-        seen = read_excluded(run, &rules, seen).context("--exclude")?;
+        read_excluded(run, &rules, &seen).context("--exclude")?;
     }
-    run.with_state(find_pages(level, &rules), Unique(seen))
-}
-
-struct Unique(SeenPages);
-
-impl State<0> for Unique {
-    type Findings = Pages;
-
-    fn settle(
-        &mut self,
-        Batch { records, findings: pages, .. }: &mut Batch<0, Pages>,
-    ) -> Result<()> {
-        let sightings = self.0.see_all(&pages.digests, |index| records.outcomes.is_good(index))?;
-        for (index, sighting) in sightings.into_iter().enumerate() {
-            records.outcomes.drop_if(index, sighting == Some(Sighting::Repeat));
+    let (mut finder, mut pages, mut sightings) =
+        (PageFinder::new(level, &rules), Pages::default(), Sightings::default());
+    run.answer(move |Batch { records, .. }| {
+        finder.find(records, &mut pages);
+        let is_page = |index| records.outcomes.is_good(index);
+        let outcome = seen.see_all(records.turn, &pages.digests, is_page, &mut sightings);
+        for (index, &sighting) in sightings.each.iter().enumerate() {
+            records.outcomes.drop_if(index, sighting == Sighting::Repeat);
         }
-        Ok(())
-    }
+        records.fail_on(outcome);
+    })
 }

@@ -4,6 +4,7 @@
 mod decode;
 mod feed;
 mod gunzip;
+mod in_turn;
 mod late;
 mod origin;
 pub mod os;
@@ -14,4 +15,5 @@ pub mod stream;
 
 pub use decode::{Bytes, Decoded, UTF8_BOM};
 pub use feed::{Feed, Framer, Pace, Pending, ReadError};
+pub use in_turn::InTurn;
 pub use origin::{ByteCount, Origin, Readiness};

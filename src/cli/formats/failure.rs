@@ -17,6 +17,8 @@ pub enum Failure {
     AlsoOutput,
     #[error("{0}")]
     Read(#[from] ReadError),
+    #[error("{}", if .0.kind() == io::ErrorKind::OutOfMemory { "out of memory".to_owned() } else { .0.to_string() })]
+    Command(io::Error),
     #[error("this is UTF-16 with no byte-order mark; use --encoding utf-16le or utf-16be")]
     Utf16,
     #[error(

@@ -28,13 +28,13 @@ use crate::bytes::Buffer;
 pub use answer::{Answer, Shown};
 pub use failure::Failure;
 pub use hints::Hints;
-pub use options::{Column, Content, FormatName, ReadOptions};
+pub use options::{Column, Content, ExtraColumn, FormatName, ReadOptions};
 pub use outcomes::Outcome;
 pub use problem::Problem;
 pub use reader::{Inputs, Reader};
 pub use records::Records;
 pub use site::Site;
-pub use table::is_delimiter;
+pub use table::{is_delimiter, write_cell};
 
 /// The half of a format that goes through an input in order, on one thread at a time.
 trait Cutter: Send {

@@ -7,6 +7,7 @@ use fearless_simd::Level;
 
 use super::Site;
 use crate::cli::engine::Pace;
+use crate::cli::terminal::quoted;
 use crate::rules::{Canonicalizer, Rules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -30,6 +31,27 @@ pub enum Column {
     Named(String),
     /// Counted from 1, in a table with no header.
     Numbered(NonZeroUsize),
+}
+
+/// A column that a command reads beside its texts.
+#[derive(Clone)]
+pub struct ExtraColumn {
+    pub column: Column,
+    /// If not, an input may lack it, and its values are then empty.
+    pub is_needed: bool,
+}
+
+impl ExtraColumn {
+    pub(super) fn key(&self) -> String {
+        match &self.column {
+            Column::Named(name) => name.trim().to_owned(),
+            Column::Numbered(number) => number.to_string(),
+        }
+    }
+
+    pub(super) fn shown(&self) -> String {
+        quoted(self.key().as_bytes())
+    }
 }
 
 /// What a command takes the texts for.
@@ -77,6 +99,7 @@ pub struct ReadOptions {
     pub columns: Vec<Column>,
     /// Whether an input that has none of them is a list.
     pub may_lack_column: bool,
+    pub extra_columns: Vec<ExtraColumn>,
     pub delimiter: Option<u8>,
     pub quotes_are_text: bool,
     pub encoding: Option<&'static Encoding>,
@@ -99,6 +122,7 @@ impl ReadOptions {
             from: None,
             columns: Vec::new(),
             may_lack_column: false,
+            extra_columns: Vec::new(),
             delimiter: None,
             quotes_are_text: false,
             encoding: None,

@@ -9,6 +9,8 @@ pub enum Problem {
     Url(#[from] UrlError),
     #[error("no whole number")]
     NotANumber,
+    #[error("no whole number to add up")]
+    NotAnAmount,
     #[error("a negative number")]
     Negative,
     #[error("a number wider than {0} bits")]
@@ -49,10 +51,19 @@ pub enum Problem {
 impl Problem {
     /// Whether it lies in the record's text, and not in the record around that.
     pub fn is_in_text(self) -> bool {
-        use Problem::{ExtraCells, NoRequest, NoSite, NotAString, NotJson, NotLog, StrayQuote};
+        use Problem::{
+            ExtraCells, NoRequest, NoSite, NotAString, NotAnAmount, NotJson, NotLog, StrayQuote,
+        };
         !matches!(
             self,
-            ExtraCells | StrayQuote | NotJson | NotAString | NotLog | NoRequest | NoSite
+            ExtraCells
+                | NotAnAmount
+                | StrayQuote
+                | NotJson
+                | NotAString
+                | NotLog
+                | NoRequest
+                | NoSite
         )
     }
 }

@@ -27,6 +27,8 @@ pub struct Reader {
     input: Arc<Input>,
     current: Option<(Feed, Box<dyn Cutter>)>,
     byte_count: ByteCount,
+    opened_count: usize,
+    next_turn: u64,
     first_layout: Option<Layout>,
     /// What followed the tables so far.
     trailers: Vec<u8>,
@@ -40,8 +42,20 @@ impl Reader {
             origins.reverse();
         }
         let input = Arc::new(unopened(None, &options));
-        let (current, byte_count, first_layout, trailers, is_line_open) = Default::default();
-        Self { inputs, options, input, current, byte_count, first_layout, trailers, is_line_open }
+        let (current, byte_count, opened_count, next_turn, first_layout, trailers, is_line_open) =
+            Default::default();
+        Self {
+            inputs,
+            options,
+            input,
+            current,
+            byte_count,
+            opened_count,
+            next_turn,
+            first_layout,
+            trailers,
+            is_line_open,
+        }
     }
 
     pub fn byte_count(&self) -> ByteCount {
@@ -70,14 +84,15 @@ impl Reader {
             self.trailers.clear();
             records.failure = Some(failure);
         }
-        records.input = Arc::clone(&self.input);
+        (records.input, records.turn) = (Arc::clone(&self.input), self.next_turn);
+        self.next_turn += 1;
         Some(records.byte_len() + records.passage.len())
     }
 
     /// Makes several tables one: what follows each waits for the last, and no two rows run together.
     fn join_output(&mut self, records: &mut Records) -> Result<(), Failure> {
         let mut trailer = std::mem::take(&mut records.trailer);
-        if !self.options.prints_rows || !self.input.is_table {
+        if !self.options.prints_rows || self.input.delimiter.is_none() {
             return Ok(());
         }
         let is_last = matches!(&self.inputs, Inputs::Files(origins) if origins.is_empty());
@@ -134,7 +149,18 @@ impl Reader {
         let mut feed =
             Feed::new(Decoded::new(raw, options.encoding).map_err(Failure::Open)?, readiness);
         let Opened { cutter, format, layout } = open(origin, &mut feed, options, records)?;
-        let width = if let Layout::Rows { names, .. } = &layout { names.len() } else { 0 };
+        if layout == Layout::Lines
+            && let Some(extra) = options.extra_columns.first()
+        {
+            return Err(Failure::NoColumn {
+                wanted: extra.shown(),
+                found: "this is no table".to_owned(),
+            });
+        }
+        let (delimiter, width) = match &layout {
+            Layout::Rows { delimiter, names } => (Some(*delimiter), names.len()),
+            _ => (None, 0),
+        };
         feed.set_pace(Pace { record_cost: options.pace.record_cost + width, ..options.pace });
         if let Some(first) = &self.first_layout {
             records.passage.clear();
@@ -145,12 +171,14 @@ impl Reader {
         self.first_layout.get_or_insert(layout);
         self.input = Arc::new(Input {
             is_decoded: feed.is_decoded,
-            is_table: width > 0,
+            delimiter,
+            number: self.opened_count,
             hints: Hints::for_file(options, format.is_whole_lines()),
             format,
             ..unopened(Some(origin.to_string()), options)
         });
         self.current = Some((feed, cutter));
+        self.opened_count += 1;
         Ok(())
     }
 }
@@ -161,7 +189,8 @@ fn unopened(name: Option<String>, ReadOptions { level, content, .. }: &ReadOptio
         name,
         format: Arc::new(Arguments),
         is_decoded: false,
-        is_table: false,
+        delimiter: None,
+        number: 0,
         site: content.site().cloned(),
         hints: Hints::for_arguments(content),
         level: *level,

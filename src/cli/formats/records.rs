@@ -1,6 +1,7 @@
 //! A chunk of input, and the records in it.
 
 use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 
 use fearless_simd::{Level, Simd};
@@ -19,7 +20,10 @@ pub struct Input {
     pub format: Arc<dyn InputFormat>,
     /// If so, U+FFFD stands for bytes that could not be decoded.
     pub is_decoded: bool,
-    pub is_table: bool,
+    /// How many inputs came before it.
+    pub number: usize,
+    /// A table has one.
+    pub delimiter: Option<u8>,
     pub site: Option<Site>,
     pub hints: Hints,
     pub level: Level,
@@ -35,6 +39,10 @@ pub struct Records {
     /// What goes to the output after all records: the lines that follow a table.
     pub(super) trailer: Vec<u8>,
     pub starts_input: bool,
+    /// How many chunks of this run came before it.
+    pub turn: u64,
+    /// For each of the command's extra columns, where each record's value lies.
+    pub(super) extras: Vec<Vec<Extent>>,
     /// The lines of a list that hold `&amp;`.
     pub with_amp: Vec<usize>,
     /// The lines of input that the chunk covers.
@@ -72,6 +80,8 @@ impl Records {
             input,
             passage: Vec::new(),
             starts_input: false,
+            turn: 0,
+            extras: Vec::new(),
             line_count: 0,
             failure: None,
             chunk: Extent::default(),
@@ -90,6 +100,7 @@ impl Records {
         self.passage.clear();
         self.wholes.clear();
         self.slots.clear();
+        self.extras.clear();
         self.with_amp.clear();
         self.lines_before.clear();
         self.unlocated.clear();
@@ -111,15 +122,7 @@ impl Records {
         self.texts.push(text);
         let mut whole = self.texts.extents[self.texts.len() - 1];
         if text.contains(&b'\n') {
-            whole.start = self.texts.buffer.len();
-            for &byte in text {
-                self.texts.buffer.extend(if byte == b'\n' {
-                    b"\\n"
-                } else {
-                    std::slice::from_ref(&byte)
-                });
-            }
-            whole.end = self.texts.buffer.len();
+            whole = self.texts.buffer.extend_on_one_line(text);
         }
         self.wholes.push(whole);
         self.texts.buffer.push(b'\n');
@@ -163,6 +166,19 @@ impl Records {
         (0..self.texts.len()).for_each(|index| self.texts.replace(index, |text| site.locate(text)));
     }
 
+    /// Ends the run at this chunk, with no output for it, if a command's own step failed.
+    pub fn fail_on(&mut self, outcome: io::Result<()>) {
+        if let Err(error) = outcome {
+            (0..self.texts.len()).for_each(|index| self.outcomes.erase(index));
+            self.failure = Some(Failure::Command(error));
+        }
+    }
+
+    /// A record's value in one of the command's extra columns.
+    pub fn extra(&self, column: usize, index: usize) -> &[u8] {
+        self.texts.buffer.at(self.extras[column][index])
+    }
+
     /// The size of the chunk.
     pub fn byte_len(&self) -> usize {
         self.chunk.len()
@@ -187,7 +203,7 @@ impl Records {
         let ending_len = self.ending(index).len();
         out.push_span(simd, self.whole(index).lengthened(ending_len).skip(at));
         // A table stays as it was; the reader ends its last line if more is to follow.
-        out.push_first([b'\n'], (ending_len == 0 && !self.input.is_table).into());
+        out.push_first([b'\n'], (ending_len == 0 && self.input.delimiter.is_none()).into());
     }
 
     /// Rejects texts that lost bytes in decoding and, if `needs_utf8`, those that are not UTF-8.

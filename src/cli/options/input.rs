@@ -117,7 +117,7 @@ impl FileArgs {
     }
 }
 
-fn parse_column(text: &str) -> Result<Column, &'static str> {
+pub fn parse_column(text: &str) -> Result<Column, &'static str> {
     match text.parse() {
         Ok(number) => NonZeroUsize::new(number).map(Column::Numbered).ok_or("columns count from 1"),
         Err(_) if text.trim().is_empty() => Err("give a column's name or number"),

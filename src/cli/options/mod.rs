@@ -6,7 +6,7 @@ mod records;
 mod rules;
 
 pub use format::{FORMATS, FormatOption};
-pub use input::{FileArgs, InputOptions};
+pub use input::{FileArgs, InputOptions, parse_column};
 pub use records::{RecordArgs, arguments_named};
 pub use rules::{RuleOptions, SiteOption};
 

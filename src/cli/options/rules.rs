@@ -1,9 +1,16 @@
 //! The flags that decide which URLs count as one page.
 
+use crate::cli::engine::Decoded;
 use crate::cli::formats::{Content, Site};
 use crate::cli::terminal::quoted;
 use crate::{Base, PageRules, Rules};
-use anyhow::{Result, anyhow, bail, ensure};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+const MAX_RULES_FILE_LEN: u64 = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum RulesName {
@@ -19,10 +26,16 @@ pub struct RuleOptions {
     /// Which rules make the canonical form
     #[arg(long, value_enum, default_value = "page")]
     rules: RulesName,
+    /// Take the rule options from this TOML file, which may give some hosts their own
+    #[arg(long, value_name = "FILE", conflicts_with = "rules")]
+    rules_file: Option<PathBuf>,
     /// Keep the case of the path, query and fragment, for sites that tell /aB from /Ab
     #[arg(long)]
     keep_case: bool,
-    /// Keep the #fragment, for single-page apps
+    /// Keep a fragment that starts with / or !, as the routes of single-page apps do
+    #[arg(long)]
+    keep_routes: bool,
+    /// Keep every #fragment
     #[arg(long)]
     keep_fragment: bool,
     /// Drop this query key; a final * matches any ending (repeatable)
@@ -31,6 +44,9 @@ pub struct RuleOptions {
     /// Keep only this query key; a final * matches any ending (repeatable)
     #[arg(long, value_name = "NAME")]
     only_param: Vec<String>,
+    /// Drop ;NAME=value from the path, as for jsessionid (repeatable)
+    #[arg(long, value_name = "NAME")]
+    strip_path_param: Vec<String>,
     /// Drop the query
     #[arg(long)]
     strip_query: bool,
@@ -71,23 +87,31 @@ fn parse_url(option: &str, url: &str) -> Result<Base> {
 impl RuleOptions {
     /// Whether a word such as `about` is a good URL under these rules.
     pub fn take_any_word(&self) -> bool {
-        self.base.is_some() || self.rules == RulesName::Php
+        self.base.is_some() || self.rules_file.is_some() || self.rules == RulesName::Php
     }
 
     /// The rules, and what they make of an input's texts.
     pub fn checked(self) -> Result<(Rules, Content)> {
         let (site, rules) = (self.site.site()?, self.rules()?);
+        ensure!(
+            site.is_none() || rules.base().is_none(),
+            "--site cannot be used with a rules file that has a base"
+        );
         Ok((rules.clone(), Content::Pages { site, rules }))
     }
 
     fn rules(self) -> Result<Rules> {
-        let mut names = self.strip_param.iter().chain(&self.only_param);
+        let mut names =
+            self.strip_param.iter().chain(&self.only_param).chain(&self.strip_path_param);
         if let Some(list) = names.find(|name| name.contains(',')) {
             bail!("{} holds a comma; repeat the option for each key", quoted(list.as_bytes()));
         }
-        let rules = PageRules {
+        let mut rules = PageRules {
             keep_case: self.keep_case,
             keep_fragment: self.keep_fragment,
+            keep_routes: self.keep_routes,
+            strip_path_params: self.strip_path_param,
+            hosts: Default::default(),
             strip_params: self.strip_param,
             only_params: self.only_param,
             strip_query: self.strip_query,
@@ -96,6 +120,14 @@ impl RuleOptions {
             strip_trailing_slash: self.strip_trailing_slash,
             base: self.base.map(|base| parse_url("--base", &base)).transpose()?,
         };
+        if let Some(path) = &self.rules_file {
+            let base = rules.base.take();
+            ensure!(
+                rules == PageRules::default(),
+                "--rules-file takes no other rule option but --base"
+            );
+            return read_rules_file(path, base);
+        }
         if self.rules == RulesName::Page {
             return Ok(Rules::Page(rules));
         }
@@ -104,5 +136,21 @@ impl RuleOptions {
             "--rules php is the PHP recipe exactly, and takes no other rule option"
         );
         Ok(Rules::Php)
+    }
+}
+
+fn read_rules_file(path: &Path, base: Option<Base>) -> Result<Rules> {
+    let read = || -> io::Result<String> {
+        let file = Decoded::new(Box::new(File::open(path)?), None)?.text;
+        io::read_to_string(file.take(MAX_RULES_FILE_LEN + 1))
+    };
+    let (name, text) = (path.display(), read().with_context(|| path.display().to_string())?);
+    ensure!(text.len() as u64 <= MAX_RULES_FILE_LEN, "{name}: a rules file is at most 16 MiB");
+    match Rules::from_toml(&text)
+        .map_err(|error| anyhow!("{name}:{}: {}", error.line, error.cause))?
+    {
+        Rules::Page(rules) => Ok(Rules::Page(PageRules { base: base.or(rules.base), ..rules })),
+        Rules::Php if base.is_some() => bail!("{name} names the PHP rules, which take no --base"),
+        Rules::Php => Ok(Rules::Php),
     }
 }

@@ -4,54 +4,76 @@ use std::io;
 
 use hashbrown::HashSet;
 
+use super::split::{Groups, Split, staggered};
 use crate::bytes::flat_table::{FlatTable, PREFETCH_LEN};
 use crate::md5::Digest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sighting {
+    /// The record is blank or bad.
+    NoPage,
     New,
     Repeat,
     /// A new page whose ID an earlier page has.
     NewWithTakenId,
 }
 
-#[derive(Default)]
-pub struct SeenPages {
+pub struct SeenPages(Split<Part>);
+
+struct Part {
     /// The digest of the first page to have each ID. No text is known whose MD5 is all zeros.
-    by_id: FlatTable<16, 80>,
+    by_id: FlatTable<16, 8, 75>,
     with_taken_id: HashSet<Digest>,
 }
 
+/// What looking up one batch found.
+#[derive(Clone, Default)]
+pub struct Sightings {
+    pub each: Vec<Sighting>,
+    groups: Groups,
+}
+
+impl Default for SeenPages {
+    fn default() -> Self {
+        Self(Split::new(|part| Part { by_id: staggered(part), with_taken_id: HashSet::new() }))
+    }
+}
+
 impl SeenPages {
-    /// The sighting of each digest, or `None` at each index that `is_page` denies.
+    /// Every batch must come here once, with its turn.
     pub fn see_all(
-        &mut self,
+        &self,
+        turn: u64,
         digests: &[Digest],
         is_page: impl Fn(usize) -> bool,
-    ) -> io::Result<Vec<Option<Sighting>>> {
-        let mut sightings = Vec::with_capacity(digests.len());
-        for digests in digests.chunks(PREFETCH_LEN) {
-            self.by_id.reserve(digests.len())?;
-            self.by_id.prefetch(digests.iter().map(|digest| digest.0));
-            let pages = (sightings.len()..).zip(digests);
-            sightings.extend(pages.map(|(index, &page)| is_page(index).then(|| self.see(page))));
-        }
-        Ok(sightings)
-    }
-
-    #[inline(always)]
-    fn see(&mut self, page: Digest) -> Sighting {
-        match self.by_id.try_insert(page.0) {
-            None => Sighting::New,
-            Some(first) if first != page.0 && self.with_taken_id.insert(page) => {
-                Sighting::NewWithTakenId
+        sightings: &mut Sightings,
+    ) -> io::Result<()> {
+        sightings.each.clear();
+        sightings.each.resize(digests.len(), Sighting::NoPage);
+        sightings.groups.regroup(digests, is_page);
+        self.0.visit(turn, &sightings.groups, |Part { by_id, with_taken_id }, group| {
+            for indices in group.chunks(PREFETCH_LEN) {
+                by_id.reserve(indices.len())?;
+                let mut slots = by_id.slots();
+                indices.iter().for_each(|&index| slots.prefetch(&digests[index as usize].0));
+                for &index in indices {
+                    let page = digests[index as usize];
+                    sightings.each[index as usize] = match slots.try_insert(page.0) {
+                        None => Sighting::New,
+                        Some(first) if first != page.0 && with_taken_id.insert(page) => {
+                            Sighting::NewWithTakenId
+                        }
+                        Some(_) => Sighting::Repeat,
+                    };
+                }
             }
-            Some(_) => Sighting::Repeat,
-        }
+            Ok(())
+        })
     }
 
-    pub fn count(&self) -> usize {
-        self.by_id.count() + self.with_taken_id.len()
+    /// The number of pages. It must be asked between two runs that share them.
+    pub fn end_run(&self) -> usize {
+        self.0.between_runs(|part| part.by_id.count() + part.with_taken_id.len()).iter().sum()
     }
 }
 

@@ -1,6 +1,7 @@
 //! A command's run over its records. The command gives its compute step and, if it has state, its
 //! settle and finish steps; threads, formats, JSON and messages are the same for all.
 
+mod print;
 mod render;
 mod report;
 
@@ -15,6 +16,7 @@ use super::engine::progress::Progress;
 use super::engine::stream::{self, CHUNKS_PER_THREAD, Sink, Source, USUAL_CHUNK_LEN};
 use super::formats::{Answer, Inputs, ReadOptions, Reader, Records, Shown};
 use crate::bytes::Buffer;
+pub use print::print_all;
 pub use render::Style;
 pub use report::Report;
 

@@ -7,8 +7,11 @@ mod host;
 mod link;
 mod query;
 mod split;
+mod style;
 mod trim;
 mod writer;
+
+use std::sync::Arc;
 
 use fearless_simd::Simd;
 
@@ -19,14 +22,15 @@ use fast::{try_split, try_write_plain};
 use head::Head;
 pub use link::{MAX_LINK_LEN, has_scheme_twice, link_text, missing_scheme};
 use split::split;
+use style::Styles;
+pub use style::table_host;
 use trim::trim;
 pub use trim::{trim_bytes, trim_space};
 use writer::FormWriter;
 
 #[derive(Clone)]
 pub struct Page {
-    /// Whether no option touches a URL that is just a host and a path.
-    keeps_plain_urls: bool,
+    styles: Arc<Styles>,
     /// The URLs that the plain route left.
     declined: Vec<usize>,
     base: Option<Base>,
@@ -37,26 +41,27 @@ pub struct Page {
 
 impl Page {
     pub fn new(rules: &PageRules) -> Self {
+        let (declined, writer, resolved, host) = Default::default();
         Self {
-            keeps_plain_urls: !(rules.keep_case
-                || rules.strip_www
-                || rules.strip_trailing_slash
-                || rules.base.is_some()),
-            declined: Vec::new(),
+            styles: Styles::new(rules),
+            declined,
             base: rules.base.clone(),
-            writer: FormWriter::new(rules),
-            resolved: Buffer::default(),
-            host: Buffer::default(),
+            writer,
+            resolved,
+            host,
         }
     }
 
     #[inline(always)]
     pub fn write_all<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts, reject: Reject) {
         let mut declined = std::mem::take(&mut self.declined);
-        if self.keeps_plain_urls {
-            try_write_plain(simd, urls, forms, &mut declined);
-        } else {
+        if self.base.is_some() || self.styles.default.keep_case {
             declined.extend(0..urls.len());
+        } else {
+            try_write_plain(simd, urls, forms, &mut declined);
+            if self.styles.touch_plain_urls() {
+                self.decline_touched(simd, forms, &mut declined);
+            }
         }
         for index in declined.drain(..) {
             let start = forms.buffer.len();
@@ -66,6 +71,18 @@ impl Page {
             forms.extents[index] = Extent::new(start, forms.buffer.len());
         }
         self.declined = declined;
+    }
+
+    /// Declines each plain URL whose form an option may change.
+    #[inline(always)]
+    fn decline_touched<S: Simd>(&self, simd: S, forms: &mut Texts, declined: &mut Vec<usize>) {
+        declined.iter().for_each(|&index| forms.extents[index] = Extent::default());
+        for index in 0..forms.len() {
+            let form = forms.span(index);
+            if !form.is_empty() && self.styles.of(simd, form).may_change(simd, form) {
+                declined.push(index);
+            }
+        }
     }
 
     #[inline(always)]
@@ -78,7 +95,7 @@ impl Page {
             Some(address) => address,
             None => split(url, &mut self.host)?,
         };
-        self.writer.write(simd, address, out);
+        self.writer.write(simd, &self.styles, address, out);
         Ok(())
     }
 

@@ -1,13 +1,11 @@
 //! The canonical writer: from either splitter's [`Address`] to the canonical form.
 
-use std::io::Write;
-
 use fearless_simd::Simd;
 
 use super::query::QueryWriter;
+use super::style::{Style, Styles, without_www};
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
-use crate::rules::PageRules;
-use crate::rules::spelling::Spellings;
+use crate::number::NumberFormat;
 
 /// What either splitter hands to the writer.
 #[derive(Clone, Copy)]
@@ -19,83 +17,104 @@ pub struct Address<'a> {
     pub tail: Span<'a>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct FormWriter {
-    spellings: &'static Spellings,
-    /// `None` if queries are dropped.
-    query: Option<QueryWriter>,
-    keep_fragment: bool,
-    strip_www: bool,
-    strip_trailing_slash: bool,
+    query: QueryWriter,
 }
 
 impl FormWriter {
-    pub fn new(rules: &PageRules) -> Self {
-        Self {
-            spellings: Spellings::of(rules.keep_case),
-            query: (!rules.strip_query).then(|| QueryWriter::new(rules)),
-            keep_fragment: rules.keep_fragment,
-            strip_www: rules.strip_www,
-            strip_trailing_slash: rules.strip_trailing_slash,
-        }
-    }
-
     #[inline(always)]
     pub fn write<S: Simd>(
         &mut self,
         simd: S,
+        styles: &Styles,
         Address { host, port, tail }: Address,
         out: &mut Buffer,
     ) {
-        self.write_host(simd, host, out);
-        if let Some(port) = port {
-            write!(out, ":{port}").expect("a buffer grows");
+        let start = out.len();
+        out.push_lower_case(simd, host);
+        let style = styles.of(simd, out.span_from(start));
+        if style.strip_www {
+            let www_len = host.len() - without_www(&out[start..]).len();
+            out.truncate(start);
+            out.push_lower_case(simd, host.skip(www_len));
         }
-        let mut at = self.write_path(simd, tail, out);
+        if let Some(port) = port {
+            out.push(b':');
+            NumberFormat::DECIMAL.push(port.into(), out);
+        }
+        let mut at = write_path(simd, style, tail, out);
         if at == tail.len() {
             return;
         }
-        if let (Some(b'?'), Some(query)) = (tail.get(at), &mut self.query) {
-            at = query.write(simd, tail, at + 1, out);
+        if tail.get(at) == Some(b'?') && !style.strip_query {
+            at = self.query.write(simd, style, tail, at + 1, out);
         }
-        if self.keep_fragment
+        if (style.keep_fragment || style.keep_routes)
             && let Some(hash) = memchr::memchr(b'#', tail.skip(at).bytes())
-            && at + hash + 1 < tail.len()
         {
+            let start = out.len();
             out.push(b'#');
-            self.spellings.fragment.write(simd, tail, at + hash + 1, out);
+            style.spellings.fragment.write(simd, tail, at + hash + 1, out);
+            let fragment = &out[start + 1..];
+            let kept_len = if style.keep_fragment { fragment.len() } else { route_len(fragment) };
+            out.truncate(start + kept_len + usize::from(kept_len > 0));
         }
     }
+}
 
-    #[inline(always)]
-    fn write_host<S: Simd>(&self, simd: S, mut host: Span, out: &mut Buffer) {
-        while self.strip_www
-            && let Some((label, rest)) = host.bytes().split_first_chunk::<4>()
-            && label.eq_ignore_ascii_case(b"www.")
-            && rest.iter().rev().any(|&byte| byte == b'.')
-        {
-            host = host.skip(label.len());
-        }
-        out.push_lower_case(simd, host);
+/// Returns where in `tail` the path ends.
+#[inline(always)]
+fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
+    let start = out.len();
+    let end = style.spellings.path.write(simd, tail, 0, out);
+    // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
+    if has_slash_dot(simd, out.span_from(start)) {
+        let len = remove_dot_segments(&mut out[start..]);
+        out.truncate(start + len);
     }
+    if !style.path_params.is_empty() && out.span_from(start).has_any(simd, b";") {
+        let len = remove_path_params(&mut out[start..], &style.path_params);
+        // `/..;a=1` has only now become a dot segment.
+        let len = remove_dot_segments(&mut out[start..start + len]);
+        out.truncate(start + len);
+    }
+    if style.strip_trailing_slash {
+        let slashes = out[start..].iter().rev().take_while(|&&byte| byte == b'/').count();
+        out.truncate(out.len() - slashes);
+    }
+    out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
+    end
+}
 
-    /// Returns where in `tail` the path ends.
-    #[inline(always)]
-    fn write_path<S: Simd>(&self, simd: S, tail: Span, out: &mut Buffer) -> usize {
-        let start = out.len();
-        let end = self.spellings.path.write(simd, tail, 0, out);
-        // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
-        if has_slash_dot(simd, out.span_from(start)) {
-            let len = remove_dot_segments(&mut out[start..]);
-            out.truncate(start + len);
-        }
-        if self.strip_trailing_slash {
-            let slashes = out[start..].iter().rev().take_while(|&&byte| byte == b'/').count();
-            out.truncate(out.len() - slashes);
-        }
-        out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
-        end
+/// How much of a respelled fragment is the route of a single-page app.
+fn route_len(fragment: &[u8]) -> usize {
+    match &fragment[..memchr::memmem::find(fragment, b":~:").unwrap_or(fragment.len())] {
+        b"/" | b"!" | b"!/" => 0,
+        route @ [b'/' | b'!', ..] => route.len(),
+        _ => 0,
     }
+}
+
+/// Drops each `;name=value` in place, and returns the new length.
+#[inline(never)]
+fn remove_path_params(path: &mut [u8], names: &[Vec<u8>]) -> usize {
+    let (mut start, mut len) = (0, 0);
+    while start < path.len() {
+        let end =
+            memchr::memchr2(b';', b'/', &path[start + 1..]).map_or(path.len(), |at| start + 1 + at);
+        let is_named = |name: &Vec<u8>| {
+            path[start + 1..end]
+                .get(..name.len())
+                .is_some_and(|ours| ours.eq_ignore_ascii_case(name))
+        };
+        if path[start] != b';' || !names.iter().any(is_named) {
+            path.copy_within(start..end, len);
+            len += end - start;
+        }
+        start = end;
+    }
+    len
 }
 
 #[inline(always)]

@@ -13,8 +13,8 @@ use super::lines::LineCutter;
 use super::outcomes::Blanks;
 use super::records::Slot;
 use super::{
-    Answer, Content, Failure, InputFormat, Layout, Opened, Outcome, Problem, ReadOptions, Records,
-    Shown,
+    Answer, Content, ExtraColumn, Failure, InputFormat, Layout, Opened, Outcome, Problem,
+    ReadOptions, Records, Shown,
 };
 use crate::bytes::Buffer;
 use crate::cli::engine::{Feed, Pending, UTF8_BOM};
@@ -39,7 +39,10 @@ pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Ope
     if sample.starts_with(b"[") || sample.trim_ascii() == b"{" {
         return Err(Failure::NotJsonLines);
     }
-    let (path, first) = choose_key(feed, options)?;
+    let (path, first) = choose_key(feed, options.column_names())?;
+    for extra in options.extra_columns.iter().filter(|extra| extra.is_needed) {
+        choose_key(feed, [extra.key().as_str()].into_iter())?;
+    }
     let mut format = JsonLines { path, name_number: 1, options: options.clone() };
     format.name_number = format.name_number(&first);
     Ok(Opened {
@@ -49,8 +52,10 @@ pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Ope
 }
 
 /// The first of the wanted keys that the first object to have any of them has, and that object.
-fn choose_key(feed: &mut Feed, options: &ReadOptions) -> Result<(String, Vec<u8>), Failure> {
-    let mut names = options.column_names();
+fn choose_key<'a>(
+    feed: &mut Feed,
+    mut names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<(String, Vec<u8>), Failure> {
     let (mut line_ends, mut start, mut scanned, mut line_count) = (LineEnds::Undecided, 0, 0, 0);
     let mut found = Vec::new();
     while line_count < MAX_TOP_LINES && start < MAX_TOP_LEN {
@@ -88,7 +93,7 @@ fn choose_key(feed: &mut Feed, options: &ReadOptions) -> Result<(String, Vec<u8>
         return Ok((first.to_owned(), Vec::new()));
     }
     let found = format!("the keys found are {}", listed(&found, ", "));
-    Err(match listed(options.column_names(), " or ") {
+    Err(match listed(names, " or ") {
         wanted if wanted.is_empty() => Failure::NeedsKey { found },
         wanted => Failure::NoKey { wanted, found },
     })
@@ -127,20 +132,30 @@ impl JsonLines {
             separators: (!found.is_empty).into(),
             name_number: if may_have_name { self.name_number(object) } else { self.name_number },
         };
-        let value = found.value.unwrap_or("null");
-        match value.as_bytes() {
-            b"null" => Err(UrlError::Empty.into()),
-            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Ok(inside.into()),
-            [b'"', ..] => match serde_json::from_str::<String>(value) {
-                Ok(text) => Ok(text.into_bytes().into()),
-                Err(_) => Err(Problem::NotAString),
-            },
-            number @ [b'-' | b'0'..=b'9', ..] if matches!(self.options.content, Content::Keys) => {
-                Ok(number.into())
-            }
-            _ => Err(Problem::NotAString),
-        }
+        value_text(found.value, matches!(self.options.content, Content::Keys))
     }
+}
+
+/// The text of a JSON string and, if it `takes_numbers`, of a number.
+fn value_text(json: Option<&str>, takes_numbers: bool) -> Result<Cow<'_, [u8]>, Problem> {
+    let json = json.unwrap_or("null");
+    match json.as_bytes() {
+        b"null" => Err(UrlError::Empty.into()),
+        [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Ok(inside.into()),
+        [b'"', ..] => match serde_json::from_str::<String>(json) {
+            Ok(text) => Ok(text.into_bytes().into()),
+            Err(_) => Err(Problem::NotAString),
+        },
+        number @ [b'-' | b'0'..=b'9', ..] if takes_numbers => Ok(number.into()),
+        _ => Err(Problem::NotAString),
+    }
+}
+
+/// A value that is no string or number stays JSON, for the command to refuse.
+fn extra_text<'a>(line: &'a [u8], key: &str) -> Cow<'a, [u8]> {
+    let json =
+        find(trimmed(line), key, key).and_then(|found| found.value).filter(|&json| json != "null");
+    value_text(json, true).unwrap_or(json.map_or(&line[..0], str::as_bytes).into())
 }
 
 impl InputFormat for JsonLines {
@@ -153,6 +168,10 @@ impl InputFormat for JsonLines {
             text
         });
         records.slots = slots;
+        for key in self.options.extra_columns.iter().map(ExtraColumn::key) {
+            let value = |&line| records.texts.buffer.derive(line, |line| extra_text(line, &key));
+            records.extras.push(records.wholes.iter().map(value).collect());
+        }
     }
 
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::Simd;
-
-use crate::bytes::{Buffer, Span};
+use crate::bytes::Buffer;
 
 /// The text of a cell. One that is not properly quoted from end to end is taken as it stands.
 #[inline(always)]
@@ -25,15 +23,19 @@ pub fn unquoted(cell: &[u8]) -> Cow<'_, [u8]> {
 
 /// Writes `text` so that it stays one cell, and so that a spreadsheet does not run it.
 #[inline(always)]
-pub fn write_cell<S: Simd>(simd: S, text: Span, delimiter: u8, out: &mut Buffer) {
-    let is_formula = matches!(text.bytes().trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]);
-    let needs_quotes = text.has_any(simd, &[delimiter, b'"', b'\r', b'\n']);
+pub fn write_cell(text: &[u8], delimiter: u8, out: &mut Buffer) {
+    let is_formula = matches!(text.trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', ..]);
+    // A fold has no early exit, which lets it be vectorized.
+    let needs_quotes = text.iter().fold(false, |found, &byte| {
+        found | (byte == delimiter) | matches!(byte, b'"' | b'\r' | b'\n')
+    });
     if !is_formula && !needs_quotes {
-        return out.push_span(simd, text);
+        out.extend(text);
+        return;
     }
     out.push_first([b'"'], needs_quotes.into());
     out.push_first([b'\''], is_formula.into());
-    for &byte in text.bytes() {
+    for &byte in text {
         out.push_first([byte; 2], if byte == b'"' { 2 } else { 1 });
     }
     out.push_first([b'"'], needs_quotes.into());

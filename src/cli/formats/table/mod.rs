@@ -16,9 +16,10 @@ use super::line_ends::LineEnds;
 use super::outcomes::Blanks;
 use super::records::Slot;
 use super::{
-    Answer, Failure, InputFormat, Layout, Opened, Outcome, Problem, ReadOptions, Records, Shown,
+    Answer, Column, ExtraColumn, Failure, InputFormat, Layout, Opened, Outcome, Problem,
+    ReadOptions, Records, Shown,
 };
-use crate::bytes::{Buffer, Extent, Texts};
+use crate::bytes::{Buffer, Extent};
 use crate::cli::engine::{Feed, UTF8_BOM};
 use crate::rules::UrlError;
 pub use cell::write_cell;
@@ -45,6 +46,19 @@ pub(super) fn open(
     let name = |cell: &String| if has_header { cell.to_lowercase() } else { String::new() };
     let names: Vec<_> = row.cells.iter().map(name).collect();
 
+    let position = |extra: &ExtraColumn| {
+        let found = match &extra.column {
+            Column::Named(_) => row.position(&extra.key()).filter(|_| has_header),
+            Column::Numbered(number) => Some(number.get() - 1).filter(|&column| column < width),
+        };
+        let missing = || Failure::NoColumn {
+            wanted: extra.shown(),
+            found: top::list_cells("the columns found are", &row.cells),
+        };
+        found.or((!extra.is_needed).then_some(usize::MAX)).ok_or_else(missing)
+    };
+    let extra_columns = options.extra_columns.iter().map(position).collect::<Result<_, _>>()?;
+
     let heading = &feed.pending().text.bytes()[..len];
     let (above, ending) = heading.split_at(if has_header { row.end } else { len });
     let mut passage = Buffer::default();
@@ -53,7 +67,7 @@ pub(super) fn open(
         let taken: HashSet<_> = names.iter().map(String::as_str).collect();
         let name = options.numbered_name(options.free_name_number(1, |name| taken.contains(name)));
         passage.push(delimiter);
-        dispatch!(options.level, simd => write_cell(simd, Texts::from_iter([name]).span(0), delimiter, &mut passage));
+        write_cell(name.as_bytes(), delimiter, &mut passage);
     }
     records.passage = [&passage, ending].concat();
     records.line_count = row.line_ends.count(heading);
@@ -67,6 +81,7 @@ pub(super) fn open(
         delimiter,
         width,
         column,
+        extra_columns,
         header: has_header.then_some(row.cells),
         titles: lines.filter(|line| !line.is_empty()).collect(),
         options: options.clone(),
@@ -85,6 +100,8 @@ struct Table {
     width: usize,
     /// The index of the chosen one.
     column: usize,
+    /// One that the table lacks is past its end.
+    extra_columns: Vec<usize>,
     header: Option<Vec<String>>,
     /// The lines of the heading, which `cat` repeats.
     titles: HashSet<Vec<u8>>,
@@ -121,7 +138,8 @@ impl Table {
 
     /// Finds each row, its chosen cell and its slot. Returns the rows of another width, with that.
     fn find_rows(&self, records: &mut Records) -> Vec<(usize, usize)> {
-        let Records { texts: cells, wholes, slots, chunk, line_ends, .. } = records;
+        let Records { texts: cells, wholes, slots, chunk, line_ends, extras, .. } = records;
+        extras.resize(self.extra_columns.len(), Vec::new());
         let (mut row_start, mut cell_start, mut cell_count) = (chunk.start, chunk.start, 0);
         let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), 0, Vec::new());
         let scanned = RowScanner::new(self.dialect, *line_ends).scan(
@@ -133,6 +151,14 @@ impl Table {
                 let end = chunk.start + end;
                 if cell_count == self.column {
                     chosen = Extent::new(cell_start, end);
+                }
+                for (values, _) in extras
+                    .iter_mut()
+                    .zip(&self.extra_columns)
+                    .filter(|(_, column)| **column == cell_count)
+                {
+                    values.resize(wholes.len(), Extent::default());
+                    values.push(Extent::new(cell_start, end));
                 }
                 if cell_count < self.width {
                     columns_end = end;
@@ -201,6 +227,12 @@ impl InputFormat for Table {
                 records.outcomes.reject(index, Problem::StrayQuote);
             }
         }
+        for values in &mut records.extras {
+            values.resize(row_count, Extent::default());
+            values.iter_mut().for_each(|value| {
+                *value = records.texts.buffer.derive(*value, |cell| self.dialect.text(cell))
+            });
+        }
         for (index, cell_count) in ragged {
             self.judge_ragged(records, index, cell_count);
         }
@@ -216,7 +248,7 @@ impl InputFormat for Table {
                 out.push(self.delimiter);
             }
             if is_text && outcome == Outcome::Good {
-                write_cell(simd, answers.span(index), self.delimiter, out);
+                write_cell(&answers[index], self.delimiter, out);
             } else {
                 outcome.write_answer(simd, answers, index, out);
             }

@@ -10,7 +10,6 @@ const TRACKING_KEYS: &str = "utm_* mtm_* fbclid gclid gclsrc gbraid wbraid dclid
     oly_anon_id oly_enc_id vero_id vero_conv wickedid rb_clickid s_cid ml_subscriber \
     ml_subscriber_hash";
 
-#[derive(Clone)]
 pub struct KeyFilter {
     stripped: KeySet,
     only: Option<KeySet>,
@@ -35,33 +34,39 @@ impl KeyFilter {
 }
 
 /// Names are spelled as keys are, once, so that no key has to be decoded.
-#[derive(Clone)]
 struct KeySet {
-    /// What a matching pair starts with, under its first byte: a name and `=`, or a name's stem.
-    starts: Vec<Vec<Vec<u8>>>,
+    /// What a matching pair starts with, in order: a name and `=`, or a name's stem.
+    starts: Vec<Vec<u8>>,
+    /// For each ASCII byte, the index of the first of those that starts with it or a later one.
+    first_with: [u32; 129],
+    /// Whether `*` is a name.
+    has_all: bool,
 }
 
 impl KeySet {
     fn new(names: &[impl AsRef<str>]) -> Self {
-        let mut starts = vec![Vec::new(); 256];
-        for name in names.iter().map(AsRef::as_ref) {
+        let start_of = |name: &str| {
             let (stem, ending) = name.strip_suffix('*').map_or((name, "="), |stem| (stem, ""));
             let mut start = Buffer::default();
             Spellings::of(false).query.write_decoded(stem.as_bytes(), &mut start);
-            start.extend(ending.as_bytes());
-            match start.first() {
-                Some(&initial) => starts[usize::from(initial)].push(start.to_vec()),
-                None => starts.iter_mut().for_each(|starts| starts.push(Vec::new())),
-            }
-        }
-        Self { starts }
+            [&start, ending.as_bytes()].concat()
+        };
+        let mut starts: Vec<_> = names.iter().map(|name| start_of(name.as_ref())).collect();
+        starts.sort_unstable();
+        let first_with = std::array::from_fn(|byte| {
+            starts.partition_point(|start| **start < [byte as u8][..]) as u32
+        });
+        Self { has_all: starts.first().is_some_and(Vec::is_empty), starts, first_with }
     }
 
     #[inline(always)]
     fn matches(&self, pair: &[u8]) -> bool {
-        let candidates = &self.starts[usize::from(pair[0].to_ascii_lowercase())];
-        candidates.iter().any(|start| {
-            pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
-        })
+        let initial = usize::from(pair[0].to_ascii_lowercase());
+        let candidates =
+            &self.starts[self.first_with[initial] as usize..self.first_with[initial + 1] as usize];
+        self.has_all
+            || candidates.iter().any(|start| {
+                pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
+            })
     }
 }

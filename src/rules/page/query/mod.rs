@@ -8,20 +8,18 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
+use super::style::Style;
 use crate::bytes::{Buffer, Span, WINDOW_LEN, release};
-use crate::rules::spelling::{Spelling, Spellings};
-use crate::rules::{PageRules, cut_at};
-use filter::KeyFilter;
+use crate::rules::cut_at;
+pub use filter::KeyFilter;
 use order::{PairOrder, by_key_then_value};
 use pairs::{PairCutter, Pairs};
 
 /// Mending at most triples a query, so offsets in these fit 32 bits.
 const LONG_QUERY_LENS: Range<usize> = 256 << 10..1 << 30;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct QueryWriter {
-    spelling: &'static Spelling,
-    filter: Option<KeyFilter>,
     respelled: Buffer,
     mended: Buffer,
     cutter: PairCutter,
@@ -29,33 +27,29 @@ pub struct QueryWriter {
 }
 
 impl QueryWriter {
-    pub fn new(rules: &PageRules) -> Self {
-        Self {
-            spelling: &Spellings::of(rules.keep_case).query,
-            filter: KeyFilter::new(rules),
-            respelled: Buffer::default(),
-            mended: Buffer::default(),
-            cutter: PairCutter::default(),
-            order: PairOrder::default(),
-        }
-    }
-
     /// Writes the query that starts at `at` in `tail`, and returns where it ends.
     #[inline(always)]
-    pub fn write<S: Simd>(&mut self, simd: S, tail: Span, at: usize, out: &mut Buffer) -> usize {
+    pub fn write<S: Simd>(
+        &mut self,
+        simd: S,
+        style: &Style,
+        tail: Span,
+        at: usize,
+        out: &mut Buffer,
+    ) -> usize {
         self.respelled.clear();
-        let end = self.spelling.write(simd, tail, at, &mut self.respelled);
+        let end = style.spellings.query.write(simd, tail, at, &mut self.respelled);
         if LONG_QUERY_LENS.contains(&self.respelled.len()) {
-            self.sort_long(out);
+            self.sort_long(style.filter.as_ref(), out);
         } else {
-            self.sort_respelled(simd, out);
+            self.sort_respelled(simd, style.filter.as_ref(), out);
         }
         end
     }
 
     /// Slower, but takes 4 bytes for each pair and not 16, and keeps no memory.
     #[cold]
-    fn sort_long(&mut self, out: &mut Buffer) {
+    fn sort_long(&mut self, filter: Option<&KeyFilter>, out: &mut Buffer) {
         let mut mended = Buffer::default();
         let query = mend(&std::mem::take(&mut self.respelled), &mut mended).bytes();
         let pair_at = |start: u32| cut_at(b'&', &query[start as usize..]).0;
@@ -64,9 +58,7 @@ impl QueryWriter {
         starts.try_reserve_exact(ampersands().count() + 1).expect("out of memory");
         starts.extend((!query.is_empty()).then_some(0));
         starts.extend(ampersands().map(|at| at as u32 + 1));
-        starts.retain(|&start| {
-            self.filter.as_ref().is_none_or(|filter| filter.keeps(pair_at(start)))
-        });
+        starts.retain(|&start| filter.is_none_or(|filter| filter.keeps(pair_at(start))));
         starts.sort_unstable_by(|&a, &b| by_key_then_value(pair_at(a), pair_at(b)));
         for (index, &start) in starts.iter().enumerate() {
             out.push(if index == 0 { b'?' } else { b'&' });
@@ -77,7 +69,7 @@ impl QueryWriter {
 
     /// Out of line: as part of one huge function, it compiles to much slower code.
     #[inline(never)]
-    fn sort_respelled<S: Simd>(&mut self, simd: S, out: &mut Buffer) {
+    fn sort_respelled<S: Simd>(&mut self, simd: S, filter: Option<&KeyFilter>, out: &mut Buffer) {
         simd.vectorize(
             #[inline(always)]
             || {
@@ -85,10 +77,10 @@ impl QueryWriter {
                 if !pairs.are_finished {
                     pairs = self.cutter.cut(simd, mend(&self.respelled, &mut self.mended));
                 }
-                match &self.filter {
+                match filter {
                     _ if pairs.query.is_empty() => {}
                     None if pairs.count() == 1 => write_pairs(pairs, [0].into_iter(), None, out),
-                    filter => write_pairs(pairs, self.order.sorted(pairs), filter.as_ref(), out),
+                    filter => write_pairs(pairs, self.order.sorted(pairs), filter, out),
                 }
             },
         );

@@ -1,5 +1,7 @@
 //! `pageid explain`.
 
+mod advice;
+
 use std::ffi::OsString;
 
 use anyhow::{Result, anyhow};
@@ -13,6 +15,7 @@ use crate::cli::terminal::escaped;
 use crate::md5::Digest;
 use crate::rules::{Canonicalizer, Parts, UrlError, cut_at};
 use crate::{PageId, Rules};
+use advice::advice;
 
 /// A longer part does not push the others' second column along with it.
 const MAX_ALIGNED_CHARS: usize = 48;
@@ -38,15 +41,16 @@ pub fn run(Args { url, other, rules }: Args, level: Level) -> Result<Status> {
         Explained::new(level, &rules, &located).map_err(refusal)
     };
     let first = explained(url)?;
-    let mut lines = first.lines();
-    let mut differ = false;
-    if let Some(other) = other {
-        let second = explained(other)?;
-        differ = first.canonical != second.canonical;
-        let verdict =
-            if differ { first.differences(&second) } else { "These are one page.".to_owned() };
-        lines.extend([vec![String::new()], second.lines(), vec![String::new(), verdict]].concat());
-    }
+    let (lines, differ) = match other.map(explained).transpose()? {
+        None => (first.lines(), false),
+        Some(second) => {
+            let differ = first.canonical != second.canonical;
+            let verdict =
+                if differ { first.differences(&second) } else { "These are one page.".to_owned() };
+            let advice = advice(level, &rules, [&first.url, &second.url]);
+            ([vec![verdict, advice], first.short_lines(), second.short_lines()].concat(), differ)
+        }
+    };
     print((lines.join("\n") + "\n").as_bytes())?;
     Ok(Status::flagged_if(differ))
 }
@@ -126,15 +130,26 @@ impl Explained {
         let digest = Digest::of(&self.canonical);
         let id = PageId::of(digest);
         let mut rows = vec![("url", self.shown(&self.url))];
-        rows.extend(self.part_rows());
+        let mut parts = vec![("", "given".to_owned(), "kept".to_owned())];
+        parts.extend(self.parts());
+        rows.extend(aligned(parts, "  "));
         rows.extend([("canonical", self.shown(&self.canonical)), ("md5", digest.to_string())]);
         rows.extend(FORMATS.iter().map(|&(name, format, _)| (name, id.format(format))));
         rows.extend(self.note().map(|note| ("note", note)));
-        rows.into_iter().map(|(label, text)| format!("{label:<10} {text}")).collect()
+        labelled(rows).collect()
     }
 
-    fn part_rows(&self) -> Vec<(&'static str, String)> {
-        let mut rows = vec![("", "given".to_owned(), "kept".to_owned())];
+    /// A blank line and at most ten more, so that two URLs fit one screen.
+    fn short_lines(&self) -> Vec<String> {
+        let mut rows = vec![("url", self.shown(&self.url))];
+        rows.extend(aligned(self.parts(), " -> "));
+        let id = PageId::of(Digest::of(&self.canonical));
+        rows.extend([("canonical", self.shown(&self.canonical)), ("dec", id.to_string())]);
+        [String::new()].into_iter().chain(labelled(rows)).collect()
+    }
+
+    fn parts(&self) -> Vec<PartRow> {
+        let mut rows = Vec::new();
         for ((name, given), (_, kept)) in self.given.iter().zip(&self.kept) {
             let shown = match cut_at(b':', given) {
                 (user, Some(_)) if *name == "user" => escaped(user) + ":***",
@@ -142,15 +157,11 @@ impl Explained {
             };
             match (given.is_empty(), kept.is_empty()) {
                 (true, true) => {}
-                (false, true) => rows.push((name, shown, "(dropped)".to_owned())),
-                (_, false) => rows.push((name, shown, self.shown(kept))),
+                (false, true) => rows.push((*name, shown, "(dropped)".to_owned())),
+                (_, false) => rows.push((*name, shown, self.shown(kept))),
             }
         }
-        let lengths = rows.iter().map(|(_, given, _)| given.chars().count());
-        let width = lengths.filter(|&len| len <= MAX_ALIGNED_CHARS).max().unwrap_or(0);
-        rows.into_iter()
-            .map(|(name, given, kept)| (name, format!("{given:width$}  {kept}")))
-            .collect()
+        rows
     }
 
     /// What the other rules make of the URL, if that is not the same.
@@ -173,4 +184,17 @@ impl Explained {
         let names = if names.is_empty() { "query".to_owned() } else { names.join(", ") };
         format!("These are different pages. They differ in: {names}.")
     }
+}
+
+/// A part's name, and the part as given and as kept.
+type PartRow = (&'static str, String, String);
+
+fn aligned(parts: Vec<PartRow>, gap: &str) -> impl Iterator<Item = (&'static str, String)> {
+    let lengths = parts.iter().map(|(_, given, _)| given.chars().count());
+    let width = lengths.filter(|&len| len <= MAX_ALIGNED_CHARS).max().unwrap_or(0);
+    parts.into_iter().map(move |(name, given, kept)| (name, format!("{given:width$}{gap}{kept}")))
+}
+
+fn labelled(rows: Vec<(&str, String)>) -> impl Iterator<Item = String> {
+    rows.into_iter().map(|(label, text)| format!("{label:<10} {text}"))
 }

@@ -1,0 +1,18 @@
+//! The numbers that `count --sum` adds up.
+
+use crate::cli::formats::Problem;
+
+/// A whole number, perhaps with commas between its thousands. An empty cell is 0.
+pub fn parse(cell: &[u8], may_have_commas: bool) -> Result<u64, Problem> {
+    let mut groups = cell.trim_ascii().split(|&byte| may_have_commas && byte == b',');
+    let first = groups.next().unwrap_or_default();
+    // `0,500` and `1,50` have decimal commas.
+    let may_lead = (1..=3).contains(&first.len()) && first[0] != b'0';
+    if !groups.clone().all(|group| may_lead && group.len() == 3) {
+        return Err(Problem::NotAnAmount);
+    }
+    let append = |number: u64, &digit: &u8| {
+        number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
+    };
+    first.iter().chain(groups.flatten()).try_fold(0, append).ok_or(Problem::NotAnAmount)
+}

@@ -1,0 +1,53 @@
+//! State that the threads change side by side, and yet as if in input order.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard};
+
+/// The chunk before is usually a few microseconds ahead, far less than sleeping and waking take.
+const MAX_SPINS: usize = 2000;
+
+/// A value that each chunk may use once, after all chunks before it. Every chunk must.
+// Each on cache lines of its own, since different threads use neighbours at once.
+#[repr(align(128))]
+pub struct InTurn<T> {
+    next_turn: AtomicU64,
+    /// The value, and how many threads sleep until their turn.
+    value: Mutex<(T, usize)>,
+    turn_passed: Condvar,
+}
+
+impl<T> InTurn<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            next_turn: AtomicU64::new(0),
+            value: Mutex::new((value, 0)),
+            turn_passed: Condvar::new(),
+        }
+    }
+
+    pub fn take_turn<R>(&self, turn: u64, act: impl FnOnce(&mut T) -> R) -> R {
+        let is_due = || self.next_turn.load(Ordering::Relaxed) == turn;
+        (0..MAX_SPINS).take_while(|_| !is_due()).for_each(|_| std::hint::spin_loop());
+        let mut guard = self.lock();
+        guard.1 += 1;
+        guard =
+            self.turn_passed.wait_while(guard, |_| !is_due()).expect("a panic ends the process");
+        guard.1 -= 1;
+        let result = act(&mut guard.0);
+        self.next_turn.store(turn + 1, Ordering::Relaxed);
+        if guard.1 > 0 {
+            self.turn_passed.notify_all();
+        }
+        result
+    }
+
+    /// Uses the value between runs. The next run's turns count from 0 again.
+    pub fn between_runs<R>(&self, act: impl FnOnce(&mut T) -> R) -> R {
+        self.next_turn.store(0, Ordering::Relaxed);
+        act(&mut self.lock().0)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (T, usize)> {
+        self.value.lock().expect("a panic ends the process")
+    }
+}

@@ -1,0 +1,61 @@
+//! A table of pages in several parts, so that threads can look pages up side by side.
+//!
+//! An ID's last bits choose its part. Each batch goes through the parts in the same order, and
+//! through each after the batch before it, so what it finds never depends on the threads.
+
+use std::io;
+
+use crate::bytes::flat_table::FlatTable;
+use crate::cli::engine::InTurn;
+use crate::md5::Digest;
+
+pub const PART_COUNT: usize = 8;
+
+pub struct Split<T>([InTurn<T>; PART_COUNT]);
+
+/// A part's table. The parts start at sizes spread over one doubling, so that they do not all grow
+/// at once, and together are always a little over half full.
+pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable<N, KEY_LEN, 75> {
+    FlatTable::starting_with((1024.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
+}
+
+/// The indices of a batch's digests, by part.
+#[derive(Clone, Default)]
+pub struct Groups([Vec<u32>; PART_COUNT]);
+
+impl Groups {
+    /// Pages that share an ID share a part.
+    #[inline(always)]
+    pub fn part_of(digest: Digest) -> usize {
+        usize::from(digest.0[7]) % PART_COUNT
+    }
+
+    pub fn regroup(&mut self, digests: &[Digest], is_page: impl Fn(usize) -> bool) {
+        self.0.iter_mut().for_each(Vec::clear);
+        for (index, &digest) in digests.iter().enumerate().filter(|&(index, _)| is_page(index)) {
+            self.0[Self::part_of(digest)].push(index as u32);
+        }
+    }
+}
+
+impl<T> Split<T> {
+    pub fn new(part: impl Fn(usize) -> T) -> Self {
+        Self(std::array::from_fn(|number| InTurn::new(part(number))))
+    }
+
+    /// Shows each part its group. Every batch must come here once, even after an error.
+    pub fn visit(
+        &self,
+        turn: u64,
+        groups: &Groups,
+        mut visit: impl FnMut(&mut T, &[u32]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let parts = self.0.iter().zip(&groups.0);
+        let outcomes = parts.map(|(part, group)| part.take_turn(turn, |part| visit(part, group)));
+        outcomes.reduce(Result::and).expect("there are parts")
+    }
+
+    pub fn between_runs<R>(&self, mut act: impl FnMut(&mut T) -> R) -> [R; PART_COUNT] {
+        self.0.each_ref().map(|part| part.between_runs(&mut act))
+    }
+}
