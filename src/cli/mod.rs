@@ -42,12 +42,16 @@ pub fn main() -> ExitCode {
         std::process::exit(Status::Failure as i32);
     }));
     let status = usage::parse().run(Level::new()).unwrap_or_else(|error| {
-        let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-        if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
+        if is_closed_pipe(&error) {
             return Status::Success;
         }
         warn(format_args!("{error:#}"));
         Status::Failure
     });
     ExitCode::from(status as u8)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -16,7 +16,7 @@ const HELP_TEMPLATE: &str =
 const GROUPS: [(&str, &[&str]); 6] = [
     ("Page IDs", &["id", "canon", "explain"]),
     ("Counting and comparing pages", &["unique", "count", "compare", "audit"]),
-    ("Short links", &["short", "expand"]),
+    ("Short links", &["short", "expand", "link"]),
     ("Shards", &["hash", "shard"]),
     ("Database keys", &["key"]),
     ("This program", &["completions", "man"]),

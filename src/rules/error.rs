@@ -46,6 +46,9 @@ pub enum UrlError {
     /// A short link must start with `http://`, `https://`, `//` or its host.
     #[error("no http:// or https://")]
     NotWebLink,
+    /// A short link must not start as `https://https://` does.
+    #[error("the scheme twice")]
+    SchemeTwice,
     /// A short link is at most 16,000 bytes.
     #[error("over 16,000 bytes")]
     LongLink,

@@ -16,7 +16,7 @@ pub use file::RulesFileError;
 pub use options::{PageRules, Rules};
 use page::Page;
 pub use page::{
-    Base, MAX_LINK_LEN, has_scheme_twice, link_text, missing_scheme, trim_bytes, trim_space,
+    Base, has_scheme_twice, link_text, path_start, trim_bytes, trim_space, write_location,
 };
 pub use parts::{Parts, cut_at};
 use php::Php;

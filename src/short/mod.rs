@@ -27,7 +27,7 @@ pub struct ShortCode {
 
 impl ShortCode {
     #[inline(always)]
-    fn of_crc(crc: u32) -> Self {
+    pub(crate) fn of_crc(crc: u32) -> Self {
         let (mut rest, mut digits) = (crc, 0);
         for place in 0..6 {
             let is_needed = rest > 0 || place == 0;
@@ -117,14 +117,18 @@ pub fn settle_claims<S: CodeStore>(
         .collect()
 }
 
+/// What a URL may get if another holds its CRC-32 code, in the order tried.
+pub fn long_codes(link: &[u8]) -> impl Iterator<Item = ShortCode> + use<> {
+    let PageId(hash) = PageId::of(Digest::of(link));
+    (MIN_LONG_CODE_LEN..=BASE62_LEN).map(move |len| ShortCode::lowest_digits(hash, len))
+}
+
 fn grant_long_code<S: CodeStore>(
     store: &mut S,
     claim: Claim,
     urls: &Buffer,
 ) -> Result<Option<ShortCode>, S::Error> {
-    let hash = PageId::of(Digest::of(urls.at(claim.link))).0;
-    for len in MIN_LONG_CODE_LEN..=BASE62_LEN {
-        let code = ShortCode::lowest_digits(hash, len);
+    for code in long_codes(urls.at(claim.link)) {
         if store.grant(&[Claim { code, ..claim }], urls)?.is_empty() {
             return Ok(Some(code));
         }

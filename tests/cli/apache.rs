@@ -99,14 +99,29 @@ fn the_recipe_makes_a_working_shortener() {
     // Each of these is added while Apache runs.
     let longest = format!("https://example.com/{}", "x".repeat(15_980));
     for url in [
-        "https://example.com/a%2Fb/ñ?q=1%2B1&r=%3F+$1#Top%20x",
+        "https://example.com/a%2Fb/?q=1%2B1&r=%3F+$1#Top%20x",
         "https://example.com/a#x?y",
         "https://example.com/a?",
-        "https://example.com/?q=a b",
         &longest,
     ] {
         assert_eq!(apache.get(&format!("{}?from=visitor", shorten(url))), (302, Some(url.into())));
     }
+
+    let location = "https://xn--bcher-kva.example/%C3%B1?q=a%20b";
+    assert_eq!(
+        apache.get(&shorten("https://bücher.example/ñ?q=a b")),
+        (302, Some(location.into()))
+    );
+
+    folder.bash("pageid link add --db links.db summer-sale_2 https://example.com/sale").ok();
+    for ending in ["", "/", ".", ")", ")."] {
+        assert_eq!(
+            apache.get(&format!("/summer-sale_2{ending}")).1.unwrap(),
+            "https://example.com/sale"
+        );
+    }
+    folder.bash("pageid link disable --db links.db summer-sale_2").ok();
+    assert_eq!(apache.get("/summer-sale_2"), (404, None));
 
     let [one, other] = ["https://example.com/7612", "https://example.com/15041"];
     let (code, other_code) = (shorten(one), shorten(other));

@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, pageid};
 
-const COMMANDS: [&str; 17] = [
+const COMMANDS: [&str; 24] = [
     "id",
     "canon",
     "explain",
@@ -12,6 +12,13 @@ const COMMANDS: [&str; 17] = [
     "audit",
     "short",
     "expand",
+    "link",
+    "link add",
+    "link edit",
+    "link disable",
+    "link enable",
+    "link list",
+    "link import",
     "hash",
     "shard",
     "key",

@@ -12,13 +12,13 @@ use crate::support::{BINARY, Folder, as_ordinary_user, collision, numbered_urls,
 const SHORT: [&str; 3] = ["short", "--db", "links.db"];
 const EXPAND: [&str; 3] = ["expand", "--db", "links.db"];
 
-fn database(folder: &Folder) -> Connection {
+pub fn database(folder: &Folder) -> Connection {
     Connection::open(folder.path("links.db")).unwrap()
 }
 
 /// `printed` is the output of `short -w`.
 #[track_caller]
-fn assert_all_expand(folder: &Folder, printed: &str) {
+pub fn assert_all_expand(folder: &Folder, printed: &str) {
     let (codes, urls): (Vec<_>, Vec<_>) =
         printed.lines().map(|line| line.split_once('\t').unwrap()).unzip();
     assert!(folder.pageid(&EXPAND, codes.join("\n")).ok().lines().eq(urls));
@@ -76,20 +76,6 @@ fn expand_takes_codes_or_links_and_adds_a_missing_scheme() {
 }
 
 #[test]
-fn format_version_1_stays_readable_and_writable() {
-    let folder = Folder::new();
-    let version_1 = "PRAGMA application_id = 1885825380; PRAGMA user_version = 1;
-        CREATE TABLE links (code TEXT PRIMARY KEY NOT NULL, url TEXT NOT NULL) WITHOUT ROWID;
-        INSERT INTO links VALUES ('V7hcJ1', 'https://example.com/p/1fdc0ee9')";
-    database(&folder).execute_batch(version_1).unwrap();
-    assert_eq!(folder.pageid(&EXPAND, "V7hcJ1").ok(), "https://example.com/p/1fdc0ee9\n");
-    assert_eq!(
-        folder.pageid(&SHORT, "https://example.com/p/5fb19e8e").says(0, "1 URL got a longer code"),
-        "XIKaOpM2\n"
-    );
-}
-
-#[test]
 fn a_file_that_is_not_ours_is_refused_untouched() {
     let made_by = |sql: &str| {
         let folder = Folder::new();
@@ -101,7 +87,7 @@ fn a_file_that_is_not_ours_is_refused_untouched() {
         (Folder::new().with("links.db", "x"), "not a pageid links database"),
         (made_by("CREATE TABLE links (code, url)"), "not a pageid links database"),
         (made_by("PRAGMA journal_mode = WAL; CREATE TABLE t (x)"), "not a pageid links database"),
-        (made_by("PRAGMA application_id = 1885825380; PRAGMA user_version = 2"), "version 2"),
+        (made_by("PRAGMA application_id = 1885825380; PRAGMA user_version = 3"), "version 3"),
     ] {
         let before = folder.bash("cksum *");
         folder.pageid(&SHORT, "a.com").refuses(words);
@@ -115,7 +101,7 @@ fn expand_creates_nothing_and_every_name_is_a_file() {
     let folder = Folder::new();
     folder.pageid(&EXPAND, "abc").refuses("links.db: no such database");
     folder.pageid(&["short", "--db", ":memory:", "a.com"], "").ok();
-    assert_eq!(folder.bash("ls").ok(), ":memory:\n");
+    assert_eq!(folder.bash("ls").ok(), ":memory:\n:memory:-lock\n:memory:-shm\n:memory:-wal\n");
 }
 
 #[test]
@@ -127,7 +113,7 @@ fn read_access_is_enough_to_expand_but_not_to_shorten() {
         folder.bash(&format!("{user} ./pageid expand --db links.db 5AokL3")).ok(),
         "http://example.com\n"
     );
-    folder.bash(&format!("{user} ./pageid short --db links.db a.com")).refuses("readonly database");
+    folder.bash(&format!("{user} ./pageid short --db links.db a.com")).refuses("Permission denied");
     folder.bash("chmod 755 .").ok();
 }
 
@@ -211,4 +197,60 @@ fn a_failed_lookup_is_a_bad_line_and_the_run_goes_on() {
     }
     drop(stdin);
     assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn a_link_may_come_back_with_additions() {
+    let folder = Folder::new();
+    let codes = folder.pageid(&SHORT, "https://a.com/x\nhttps://a.com/y\n");
+    let (x, y) = codes.ok().trim_end().split_once('\n').unwrap();
+    for link in [
+        format!("{x}?ref={y}"),
+        format!("{x}/"),
+        format!("{x}#a={y}"),
+        format!("link.php?url={x}"),
+        format!("?c={x}"),
+    ] {
+        assert_eq!(
+            folder.pageid(&EXPAND, format!("https://go.example/{link}")).ok(),
+            "https://a.com/x\n"
+        );
+    }
+    let args = [&EXPAND[..], &["--prefix", "https://go.example/s"]].concat();
+    assert_eq!(
+        folder.pageid(&args, format!("https://go.example/s{y}/?a")).ok(),
+        "https://a.com/y\n"
+    );
+    folder.pageid(&EXPAND, format!("https://{x}/")).says(1, "no code");
+}
+
+#[test]
+fn an_expanded_url_is_safe_in_a_header() {
+    let folder = Folder::new();
+    for (url, location) in [
+        (
+            "https://bücher.example/my file|ñ?q=%41#é",
+            "https://xn--bcher-kva.example/my%20file%7C%C3%B1?q=%41#%C3%A9",
+        ),
+        ("https://A.com/%7e/../X?b&a", "https://A.com/%7e/../X?b&a"),
+        (r"https://a.com\@b.com/x\y?z\", "https://a.com/@b.com/x/y?z%5C"),
+    ] {
+        let code = folder.pageid(&[&SHORT[..], &[url]].concat(), "");
+        assert_eq!(folder.pageid(&EXPAND, code.ok()).ok().trim_end(), location);
+    }
+}
+
+#[test]
+fn many_codes_for_one_long_link_are_all_answered() {
+    let (folder, url) = (Folder::new(), format!("https://a.com/{}\n", "x".repeat(15_000)));
+    let code = folder.pageid(&SHORT, &url);
+    let folder = folder.with("codes", (code.ok().to_owned() + "unknown\n").repeat(3000));
+    let run = folder.bash("pageid expand --db links.db -i codes");
+    assert!(run.says(1, "3000 bad lines") == (url + "\n").repeat(3000));
+}
+
+#[test]
+fn a_closed_output_does_not_pass_for_a_whole_import() {
+    let script = "seq -f 'https://a.com/%.0f' 3000000 | pageid short --db links.db | head -n 1; exit ${PIPESTATUS[1]}";
+    Folder::new().bash(script).says(2, "the rest of the input was not stored");
 }

@@ -13,6 +13,8 @@ mod id;
 mod jsonl;
 mod key;
 mod lines;
+mod link;
+mod link_files;
 mod links;
 mod lists;
 mod logs;

@@ -42,3 +42,16 @@ fn a_link_is_at_most_16000_bytes() {
     assert_ne!(pageid(&["short"], link(16_000)).ok(), "\n");
     pageid(&["short"], link(16_001)).says(1, "over 16,000 bytes");
 }
+
+#[test]
+fn a_bare_prefix_gets_its_slash() {
+    for prefix in ["https://go.example", "https://go.example/"] {
+        let run = pageid(&["short", "--prefix", prefix, "https://example.com/share/Kite"], "");
+        assert_eq!(run.ok(), "https://go.example/qGhK3\n");
+    }
+}
+
+#[test]
+fn a_doubled_scheme_is_refused() {
+    pageid(&["short", "https://https://a.com/"], "").says(1, "the scheme twice");
+}

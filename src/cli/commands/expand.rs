@@ -1,92 +1,106 @@
 //! `pageid expand`.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fearless_simd::Level;
 
 use crate::bytes::Extent;
 use crate::cli::formats::{Answer, Content, Problem, Records};
-use crate::cli::links::Links;
-use crate::cli::options::{RecordArgs, arguments_named};
+use crate::cli::links::{Link, LinkReader, code_in, parse_prefix};
+use crate::cli::options::{Database, RecordArgs, arguments_named};
 use crate::cli::run::{Batch, State};
 use crate::cli::{Status, warn};
-use crate::rules::{MAX_LINK_LEN, missing_scheme, trim_bytes};
+use crate::rules::{trim_bytes, write_location};
+
+/// The more codes are looked up at once, the more of them share a page of the table.
+const LOOKUP_BUDGET: usize = 32 << 20;
+/// If their URLs take more than this, fewer are looked up at once.
+const MAX_ANSWERS_LEN: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(mut_args = arguments_named("CODE"))]
 pub struct Args {
-    /// The database that `pageid short --db` wrote; read access is enough
-    #[arg(long, value_name = "FILE", env = "PAGEID_DB")]
-    db: PathBuf,
+    #[command(flatten)]
+    db: Database,
+    /// In a link, the code is what follows this
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true, value_parser = parse_prefix)]
+    prefix: String,
     #[command(flatten)]
     records: RecordArgs,
 }
 
-pub fn run(Args { db, records }: Args, level: Level) -> Result<Status> {
+pub fn run(Args { db, prefix, records }: Args, level: Level) -> Result<Status> {
     let mut run = records.run(level, Content::Keys, "url", [Answer::texts("url")])?;
-    run.read_options.allow_for(MAX_LINK_LEN);
     // The look-ups take nearly all the time, and take turns.
-    run.threads = 1;
-    let links = Links::open_to_read(&db).with_context(|| db.display().to_string())?;
-    run.with_state(find_codes, Lookup { links, db, is_failing: false })
+    (run.read_options.pace.gather_budget, run.threads) = (LOOKUP_BUDGET, 1);
+    let links = db.named(LinkReader::open(&db.path))?;
+    let lookup = Lookup { links, db, is_failing: false, most_codes: usize::MAX };
+    run.with_state(move |batch| find_codes(batch, &prefix), lookup)
 }
 
-/// The code in each record, by index: the letters and digits that end it.
+/// The code in each record that has one, by index.
 type Codes = Vec<(usize, Extent)>;
 
-fn find_codes(Batch { records, findings: codes, .. }: &mut Batch<1, Codes>) {
+fn find_codes(Batch { records, findings: codes, .. }: &mut Batch<1, Codes>, prefix: &str) {
     codes.clear();
     for (index, text) in records.texts.iter().enumerate() {
-        match trim_bytes(text) {
-            Ok(link) => {
-                let start = link.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
-                codes.push((index, records.texts.buffer.extent_of(&link.as_bytes()[start..])));
-            }
-            Err(error) => records.outcomes.reject(index, error),
+        let link = trim_bytes(text).map_err(Problem::from);
+        match link.and_then(|link| code_in(link.as_bytes(), prefix).ok_or(Problem::NoCode)) {
+            Ok(code) => codes.push((index, records.texts.buffer.extent_of(code))),
+            Err(problem) => records.outcomes.reject(index, problem),
         }
     }
 }
 
 struct Lookup {
-    links: Links,
-    db: PathBuf,
+    links: LinkReader,
+    db: Database,
     /// The cause of a run of failures is given only once.
     is_failing: bool,
+    most_codes: usize,
 }
 
 impl State<1> for Lookup {
     type Findings = Codes;
 
-    fn settle(&mut self, batch: &mut Batch<1, Codes>) -> Result<()> {
+    fn settle_from(&mut self, batch: &mut Batch<1, Codes>, start: usize) -> Result<usize> {
         let Records { texts, outcomes, .. } = &mut batch.records;
-        let (answers, codes) = (&mut batch.answers[0].texts, &batch.findings);
-        answers.reset(texts.len());
-        if codes.is_empty() {
-            return Ok(());
-        }
+        let urls = &mut batch.answers[0].texts;
+        let left = &batch.findings[batch.findings.partition_point(|&(index, _)| index < start)..];
+        let codes = &left[..left.len().min(self.most_codes)];
         let wanted: Vec<_> =
             codes.iter().map(|&(index, code)| (index, texts.buffer.at(code))).collect();
-        let looked_up = self.links.look_up(&wanted, |index, url| {
-            answers.set_with(index, |out| {
-                out.extend(missing_scheme(url).as_bytes());
-                out.extend(url);
-            });
+        let end = left.get(codes.len()).map_or(texts.len(), |&(index, _)| index);
+
+        urls.buffer.clear();
+        urls.extents.resize(texts.len(), Extent::default());
+        let mut problems = vec![Some(Problem::LookupFailed); end - start];
+        let outcome = self.links.look_up(&wanted, |index, link| {
+            problems[index - start] = match link {
+                None => Some(Problem::UnknownCode),
+                Some(Link { is_disabled: true, .. }) => Some(Problem::Disabled),
+                Some(Link { url, .. }) => urls.set_with(index, |out| {
+                    write_location(url, out);
+                    None
+                }),
+            };
+            urls.buffer.len() < MAX_ANSWERS_LEN || codes.len() == 1
         });
-        if let (Err(error), false) = (&looked_up, self.is_failing) {
-            warn(format_args!("{}: {error}", self.db.display()));
-        }
-        self.is_failing = looked_up.is_err();
-        for &(index, _) in codes.iter() {
-            // A line break, which only another program could store, would put all later answers out of step.
-            if answers[index].is_empty() || answers[index].iter().any(u8::is_ascii_control) {
-                let is_unknown = answers[index].is_empty() && !self.is_failing;
-                outcomes.reject(
-                    index,
-                    if is_unknown { Problem::UnknownCode } else { Problem::LookupFailed },
-                );
+        match self.db.named(outcome) {
+            Ok(false) => {
+                self.most_codes = codes.len().div_ceil(4);
+                return self.settle_from(batch, start);
+            }
+            Ok(true) => self.is_failing &= codes.is_empty(),
+            Err(error) => {
+                problems.fill(Some(Problem::LookupFailed));
+                if !std::mem::replace(&mut self.is_failing, true) {
+                    warn(error);
+                }
             }
         }
-        Ok(())
+        for &(index, _) in codes {
+            problems[index - start].into_iter().for_each(|problem| outcomes.reject(index, problem));
+        }
+        Ok(end)
     }
 }

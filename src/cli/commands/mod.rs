@@ -9,6 +9,7 @@ mod generate;
 mod hash;
 pub mod id;
 mod key;
+mod link;
 mod shard;
 mod short;
 mod unique;
@@ -92,6 +93,12 @@ pub enum Command {
     /// Print the URL behind each stored short code
     #[command(before_help = "Example:\n  pageid expand --db links.db qGhK3")]
     Expand(expand::Args),
+    /// Choose, correct, list, import and take down links
+    #[command(
+        subcommand,
+        before_help = "Example:\n  pageid link add --db links.db summer-sale https://example.com/sale"
+    )]
+    Link(link::Action),
     /// Print a hash of each text as it is, with no URL rules
     #[command(before_help = "Example:\n  pageid hash --algo redis-slot '{user1000}.following'")]
     Hash(hash::Args),
@@ -123,6 +130,7 @@ impl Cli {
             Command::Audit(args) => audit::run(args, level),
             Command::Short(args) => short::run(args, level),
             Command::Expand(args) => expand::run(args, level),
+            Command::Link(action) => link::run(action, level),
             Command::Hash(args) => hash::run(args, level),
             Command::Shard(args) => shard::run(args, level),
             Command::Key(kind) => key::run(kind, level),

@@ -3,22 +3,20 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use fearless_simd::Level;
 
+use crate::ShortCode;
 use crate::bytes::Buffer;
 use crate::cli::engine::output::Output;
 use crate::cli::formats::{Answer, Content};
-use crate::cli::links::Links;
-use crate::cli::options::{RecordArgs, SiteOption};
+use crate::cli::links::{LinkWriter, WRITE_BUDGET, exception, parse_prefix};
+use crate::cli::options::{Database, RecordArgs, SiteOption};
 use crate::cli::run::{Batch, Report, State};
 use crate::cli::terminal::counted;
-use crate::cli::{Status, warn};
-use crate::short::{Claim, MemoryStore, make_claims, settle_claims};
-use crate::{ShortCode, UrlError};
-
-/// Codes are spread at random, so a commit rewrites much of the table. Few large ones are cheapest.
-const TRANSACTION_BUDGET: usize = 96 << 20;
+use crate::cli::{Status, is_closed_pipe, warn};
+use crate::rules::trim_bytes;
+use crate::short::{Claim, MemoryStore, long_codes, make_claims, settle_claims};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,27 +40,22 @@ pub fn run(Args { db, prefix, records, site }: Args, level: Level) -> Result<Sta
         [Answer::texts("code")],
     )?;
     run.read_options.allow_for(prefix.len());
-    let store = match db {
+    let is_stored = db.is_some();
+    let store = match db.map(|path| Database { path }) {
         None => Store::Memory(MemoryStore::default()),
-        Some(path) => {
+        Some(db) => {
             // SQLite takes nearly all the time, so more threads would only hold more such batches.
-            (run.read_options.pace.gather_budget, run.threads) = (TRANSACTION_BUDGET, 1);
-            Store::Database(
-                Links::open_to_write(&path).with_context(|| path.display().to_string())?,
-                path,
-            )
+            (run.read_options.pace.gather_budget, run.threads) = (WRITE_BUDGET, 1);
+            Store::Database(db.named(LinkWriter::create(&db.path))?, db)
         }
     };
     let codes = Codes { store, prefix: prefix.clone(), long_codes: HashSet::new() };
-    run.with_state(move |batch| claim_crc_codes(batch, &prefix), codes)
-}
-
-fn parse_prefix(text: &str) -> Result<String, &'static str> {
-    if text.contains(char::is_control) {
-        Err("a prefix cannot hold a control character")
-    } else {
-        Ok(text.to_owned())
-    }
+    run.with_state(move |batch| claim_crc_codes(batch, &prefix), codes).map_err(|error| {
+        match is_stored && is_closed_pipe(&error) {
+            true => anyhow!("the output was closed, so the rest of the input was not stored"),
+            false => error,
+        }
+    })
 }
 
 /// Answers each URL with its CRC-32 code, which all but a few will keep.
@@ -85,7 +78,7 @@ fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) {
 
 enum Store {
     Memory(MemoryStore),
-    Database(Links, PathBuf),
+    Database(LinkWriter, Database),
 }
 
 struct Codes {
@@ -103,28 +96,35 @@ impl State<1> for Codes {
             claims.retain(|claim| records.outcomes.is_good(claim.index));
         }
         let urls = &records.texts.buffer;
-        let refused = match &mut self.store {
+        let exceptions = match &mut self.store {
             _ if claims.is_empty() => return Ok(()),
             Store::Memory(memory) => {
-                settle_claims(memory, claims, urls).context("cannot hold so many URLs; use --db")?
+                let settled = settle_claims(memory, claims, urls)
+                    .context("cannot hold so many URLs; use --db")?;
+                settled.into_iter().map(exception).collect()
             }
-            Store::Database(links, path) => {
-                links.store(claims, urls).with_context(|| path.display().to_string())?
-            }
+            Store::Database(links, db) => db.named(links.shorten(claims, urls))?,
         };
-        for (index, code) in refused {
+        for (index, code) in exceptions {
             match code {
-                Some(code) => {
-                    answers.texts.set_with(index, |out| write_link(&self.prefix, code, out));
-                    self.long_codes.insert(code);
+                Ok(code) => {
+                    answers.texts.set_with(index, |out| {
+                        out.extend(&[self.prefix.as_bytes(), &code].concat())
+                    });
+                    let url = trim_bytes(&records.texts[index]).unwrap_or_default();
+                    self.long_codes
+                        .extend(long_codes(url.as_bytes()).find(|long| long.as_bytes() == code));
                 }
-                None => records.outcomes.reject(index, UrlError::CodesTaken),
+                Err(problem) => records.outcomes.reject(index, problem),
             }
         }
         Ok(())
     }
 
     fn finish(self, report: &Report, _: &mut Output) -> Result<Status> {
+        if let Store::Database(links, db) = self.store {
+            db.named(links.finish())?;
+        }
         if !self.long_codes.is_empty() {
             let urls = counted(self.long_codes.len(), "URL");
             warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind, IoSlice, IsTerminal, Write};
-use std::sync::{Mutex, Once};
+use std::sync::{Mutex, MutexGuard, Once};
 use std::thread;
 use std::time::Duration;
 
@@ -47,8 +47,7 @@ impl Output {
         if records.len() > ATOMIC_LEN {
             keep_records_whole();
         }
-        drop(GATE.lock());
-        let held_back = &mut *HELD_BACK.lock().expect("no write panics");
+        let held_back = &mut *uninterrupted();
         let Self::Stream { file, is_regular } = self else {
             let mut stdout = io::stdout();
             return stdout
@@ -67,6 +66,12 @@ impl Output {
         held_back.extend(later);
         Ok(())
     }
+}
+
+/// A signal waits a moment for the guard to go. Nothing may be printed while it is held.
+pub fn uninterrupted() -> MutexGuard<'static, Vec<u8>> {
+    drop(GATE.lock());
+    HELD_BACK.lock().expect("a panic ends the process")
 }
 
 /// From now on, a signal lets the output end on a whole record. Call it before starting threads.

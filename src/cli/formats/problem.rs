@@ -42,6 +42,16 @@ pub enum Problem {
     NoSite,
     #[error("an entity that XML does not define, or a tag")]
     XmlInLoc,
+    #[error("no code of 1 to 64 letters, digits, _ and -")]
+    NoCode,
+    #[error("a code with no URL")]
+    NoUrl,
+    #[error("a status that is neither active nor disabled")]
+    NoStatus,
+    #[error("a code that leads elsewhere")]
+    CodeTaken,
+    #[error("a link that is disabled")]
+    Disabled,
     #[error("an unknown code")]
     UnknownCode,
     #[error("a code that could not be looked up")]
@@ -51,19 +61,14 @@ pub enum Problem {
 impl Problem {
     /// Whether it lies in the record's text, and not in the record around that.
     pub fn is_in_text(self) -> bool {
-        use Problem::{
-            ExtraCells, NoRequest, NoSite, NotAString, NotAnAmount, NotJson, NotLog, StrayQuote,
-        };
         !matches!(
             self,
-            ExtraCells
-                | NotAnAmount
-                | StrayQuote
-                | NotJson
-                | NotAString
-                | NotLog
-                | NoRequest
-                | NoSite
-        )
+            Self::ExtraCells
+                | Self::StrayQuote
+                | Self::NotJson
+                | Self::NotAString
+                | Self::NotAnAmount
+        ) && !matches!(self, Self::NotLog | Self::NoRequest | Self::NoSite)
+            && !matches!(self, Self::NoCode | Self::NoUrl | Self::NoStatus | Self::CodeTaken)
     }
 }

@@ -1,10 +1,12 @@
 //! The groups of flags that several subcommands share.
 
+mod database;
 mod format;
 mod input;
 mod records;
 mod rules;
 
+pub use database::Database;
 pub use format::{FORMATS, FormatOption};
 pub use input::{FileArgs, InputOptions, parse_column};
 pub use records::{RecordArgs, arguments_named};

@@ -41,7 +41,19 @@ pub trait State<const N: usize>: Send + Sized + 'static {
     const CHANGES_OUTPUT: bool = true;
 
     /// Sees the batches one at a time, in input order.
-    fn settle(&mut self, batch: &mut Batch<N, Self::Findings>) -> Result<()>;
+    fn settle(&mut self, _batch: &mut Batch<N, Self::Findings>) -> Result<()> {
+        Ok(())
+    }
+
+    /// For a command whose answers may be too large to hold at once: settles the records from
+    /// `start` on, and returns how far it got. Those are written before it is asked again.
+    fn settle_from(
+        &mut self,
+        batch: &mut Batch<N, Self::Findings>,
+        _start: usize,
+    ) -> Result<usize> {
+        self.settle(batch).map(|()| batch.records.texts.len())
+    }
 
     /// The last step, after all input was read. It may print.
     fn finish(self, report: &Report, _output: &mut Output) -> Result<Status> {
@@ -54,10 +66,6 @@ struct Stateless;
 impl<const N: usize> State<N> for Stateless {
     type Findings = ();
     const CHANGES_OUTPUT: bool = false;
-
-    fn settle(&mut self, _: &mut Batch<N>) -> Result<()> {
-        Ok(())
-    }
 }
 
 /// Checked settings for one run.
@@ -188,16 +196,19 @@ struct InOrder<S> {
 
 impl<const N: usize, S: State<N>> Sink<Batch<N, S::Findings>> for InOrder<S> {
     fn finish(&mut self, batch: &mut Batch<N, S::Findings>) -> Result<()> {
-        self.state.settle(batch)?;
+        let mut settled = self.state.settle_from(batch, 0)?;
         if S::CHANGES_OUTPUT {
-            let len = batch.records.texts.len();
-            for start in (0..len.max(1)).step_by(RECORDS_PER_WRITE) {
-                batch.render(
-                    self.style,
-                    start..len.min(start + RECORDS_PER_WRITE),
-                    self.skips_invalid,
-                );
+            let mut start = 0;
+            loop {
+                let end = settled.min(start + RECORDS_PER_WRITE);
+                batch.render(self.style, start..end, self.skips_invalid);
                 self.output.write(&batch.output, false)?;
+                if end == batch.records.texts.len() {
+                    break;
+                } else if end == settled {
+                    settled = self.state.settle_from(batch, end)?;
+                }
+                start = end;
             }
         } else {
             // Held-back output ends in mid-line, where a message must not land.

@@ -1,16 +1,18 @@
-//! Which texts may become short links.
+//! Which texts may become short links, and where they lead.
 
 use fearless_simd::Simd;
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
 use super::fast::try_split;
 use super::head::Head;
+use super::host::write_host;
 use super::split::split;
 use super::trim::trim;
 use crate::bytes::{Buffer, Span};
 use crate::rules::UrlError;
 
 /// Past this, Apache cannot redirect.
-pub const MAX_LINK_LEN: usize = 16_000;
+const MAX_LINK_LEN: usize = 16_000;
 
 /// The trimmed text, if it is good under the page rules and leads to a web page.
 #[inline(always)]
@@ -26,6 +28,9 @@ pub fn link_text<'a, S: Simd>(
     // The fast route takes only the four beginnings that a link may have.
     if try_split(simd, url).is_none() {
         split(url, scratch)?;
+        if has_scheme_twice(url.bytes()) {
+            return Err(UrlError::SchemeTwice);
+        }
         let starts_with = |prefix: &[u8]| {
             url.bytes().get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
         };
@@ -40,12 +45,58 @@ pub fn link_text<'a, S: Simd>(
 }
 
 /// What must go before a link so that a browser does not read it as relative.
-pub fn missing_scheme(link: &[u8]) -> &'static str {
+fn missing_scheme(link: &[u8]) -> &'static str {
     match Head::cut(link).0 {
         Head { is_bare: true, .. } => "http://",
         Head { scheme: None, .. } => "http:",
         _ => "",
     }
+}
+
+/// Where the host and port end, in a text that has a scheme or `//` before them.
+pub fn path_start(url: &[u8]) -> Option<usize> {
+    let (head, tail) = Head::cut(url);
+    (!head.is_bare).then_some(url.len() - tail.len())
+}
+
+/// Writes a link so that it is safe in a `Location` header, and leads where a browser would go.
+pub fn write_location(link: &[u8], out: &mut Buffer) {
+    const UNSAFE: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    let write_escaped = |text: &[u8], out: &mut Buffer| {
+        for piece in percent_encode(text, UNSAFE) {
+            out.extend(piece.as_bytes());
+        }
+    };
+    // Before the query, a browser reads `\` as `/`. Escaping it would change the path, or the host.
+    let write_slashed = |text: &[u8], out: &mut Buffer| {
+        for (index, piece) in text.split(|&byte| byte == b'\\').enumerate() {
+            out.push_first([b'/'], (index > 0).into());
+            write_escaped(piece, out);
+        }
+    };
+    out.extend(missing_scheme(link).as_bytes());
+    let (page, rest) = link.split_at(memchr::memchr2(b'?', b'#', link).unwrap_or(link.len()));
+    let (head, mut host) = (Head::cut(page).0, None);
+    let is_plain = head.host.iter().all(|&byte| byte.is_ascii() && byte != b'%');
+    if !is_plain && write_host(&head, host.insert(Buffer::default())).is_ok() {
+        let start = head.host.as_ptr().addr() - page.as_ptr().addr();
+        write_slashed(&page[..start], out);
+        out.extend(host.as_deref().unwrap_or_default());
+        write_slashed(&page[start + head.host.len()..], out);
+    } else {
+        write_slashed(page, out);
+    }
+    write_escaped(rest, out);
 }
 
 /// Whether a URL starts as `https://https://…` or `http://http//…` do, which makes `https` its host.

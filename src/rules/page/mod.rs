@@ -20,7 +20,7 @@ use crate::bytes::{Buffer, Extent, Span, Texts};
 pub use base::Base;
 use fast::{try_split, try_write_plain};
 use head::Head;
-pub use link::{MAX_LINK_LEN, has_scheme_twice, link_text, missing_scheme};
+pub use link::{has_scheme_twice, link_text, path_start, write_location};
 use split::split;
 use style::Styles;
 pub use style::table_host;

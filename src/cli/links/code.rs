@@ -1,0 +1,40 @@
+//! Finding the code in a short link.
+
+use crate::rules::{cut_at, path_start};
+
+const MAX_CODE_LEN: usize = 64;
+
+pub fn is_code(text: &[u8]) -> bool {
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+    (1..=MAX_CODE_LEN).contains(&text.len()) && text.iter().all(is_digit)
+}
+
+/// The code that `text` is, or that it holds as a link. It is never a part of a longer one.
+pub fn code_in<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
+    let link = cut_at(b'#', text).0;
+    let last_segment = |path: &'a [u8]| {
+        path.strip_suffix(b"/").unwrap_or(path).rsplit(|&byte| byte == b'/').next()
+    };
+    let code = match text.strip_prefix(prefix.as_bytes()).filter(|_| !prefix.is_empty()) {
+        Some(rest) => {
+            let code = rest.split(|byte| b"?#&".contains(byte)).next()?;
+            code.strip_suffix(b"/").unwrap_or(code)
+        }
+        None if is_code(text) => text,
+        None if !prefix.is_empty() => return None,
+        None => match last_segment(cut_at(b'?', &link[path_start(link).unwrap_or(0)..]).0) {
+            Some(segment) if is_code(segment) => segment,
+            _ => &link[memchr::memrchr(b'=', link)? + 1..],
+        },
+    };
+    Some(code).filter(|code| is_code(code))
+}
+
+/// What goes before each code. A scheme and host alone get their `/`.
+pub fn parse_prefix(text: &str) -> Result<String, &'static str> {
+    if text.contains(char::is_control) {
+        return Err("a prefix cannot hold a control character");
+    }
+    let is_origin = path_start(text.as_bytes()) == Some(text.len()) && !text.ends_with('/');
+    Ok(text.to_owned() + if is_origin { "/" } else { "" })
+}

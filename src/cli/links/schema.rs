@@ -1,0 +1,84 @@
+//! The database's format: telling it from other files, and bringing it up to date.
+
+use rusqlite::{Connection, OpenFlags};
+
+use super::files::Files;
+use super::store::note_if_other;
+use super::{LinksError, Result};
+
+pub const APPLICATION_ID: i32 = i32::from_be_bytes(*b"pgid");
+pub const VERSION: i32 = 2;
+
+/// What turns each version into the next. Version 0 is an empty file.
+const STEPS: [&str; VERSION as usize] = [
+    "CREATE TABLE links (code TEXT PRIMARY KEY NOT NULL, url TEXT NOT NULL) WITHOUT ROWID",
+    "ALTER TABLE links ADD COLUMN disabled INTEGER NOT NULL DEFAULT 0;
+     CREATE TABLE other_codes (url_crc INTEGER NOT NULL, code TEXT NOT NULL, PRIMARY KEY (url_crc, code)) WITHOUT ROWID",
+];
+
+/// Refuses another program's file or a newer one before SQLite can touch it, as it would to recover
+/// it. Returns whether the file uses a log.
+pub fn check(files: &Files) -> Result<bool> {
+    let header = files.header()?;
+    let number_at = |at: usize| header.get(at..)?.first_chunk().copied().map(i32::from_be_bytes);
+    match (number_at(68), number_at(60)) {
+        _ if header.is_empty() => {}
+        _ if !header.starts_with(b"SQLite format 3\0") => return Err(LinksError::Foreign),
+        (Some(APPLICATION_ID), Some(version)) if version > VERSION => {
+            return Err(LinksError::Newer(version));
+        }
+        (Some(APPLICATION_ID), _) => {}
+        (Some(0), Some(0)) => {
+            let untouched = files.connect(OpenFlags::SQLITE_OPEN_READ_ONLY, "immutable=1")?;
+            restored_version(&untouched)?
+                .filter(|&version| version > 0)
+                .ok_or(LinksError::Foreign)?;
+        }
+        _ => return Err(LinksError::Foreign),
+    }
+    Ok(header.get(18) == Some(&2))
+}
+
+pub fn version(connection: &Connection) -> Result<i32> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        0 => restored_version(connection)?.ok_or(LinksError::Foreign),
+        version @ 1..=VERSION => Ok(version),
+        version => Err(LinksError::Newer(version)),
+    }
+}
+
+/// A dump keeps neither number of the header, so such a file is known by having exactly our tables.
+fn restored_version(connection: &Connection) -> Result<Option<i32>> {
+    let tables = |connection: &Connection| {
+        let sql = "SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema \
+                   WHERE type = 'table' AND name NOT GLOB 'sqlite_*'";
+        connection.query_row(sql, [], |row| row.get::<_, Option<String>>(0))
+    };
+    let (theirs, model) = (tables(connection)?, Connection::open_in_memory()?);
+    for (version, step) in (0..).zip([""].iter().chain(&STEPS)) {
+        model.execute_batch(step)?;
+        if tables(&model)? == theirs {
+            return Ok(Some(version));
+        }
+    }
+    Ok(None)
+}
+
+/// Must run inside a transaction.
+pub fn migrate(connection: &Connection) -> Result<()> {
+    if connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == VERSION {
+        return Ok(());
+    }
+    let old_version = version(connection)?;
+    STEPS[old_version as usize..].iter().try_for_each(|step| connection.execute_batch(step))?;
+    if old_version == 1 {
+        let mut select = connection.prepare("SELECT code, CAST(url AS TEXT) FROM links")?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let bytes = |column| row.get_ref(column).and_then(|value| Ok(value.as_bytes()?));
+            note_if_other(connection, bytes(0)?, bytes(1)?)?;
+        }
+    }
+    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+    Ok(connection.pragma_update(None, "user_version", VERSION)?)
+}

@@ -1,0 +1,21 @@
+//! The flag of the commands that need a links database.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+
+use crate::cli::links::LinksError;
+
+#[derive(Clone, clap::Args)]
+pub struct Database {
+    /// The links database
+    #[arg(long = "db", value_name = "FILE", env = "PAGEID_DB")]
+    pub path: PathBuf,
+}
+
+impl Database {
+    /// Puts the file's name in an error.
+    pub fn named<T>(&self, outcome: Result<T, LinksError>) -> Result<T> {
+        outcome.map_err(|error| anyhow!("{}: {error}", self.path.display()))
+    }
+}
