@@ -43,7 +43,7 @@ impl fmt::Display for PageId {
 /// The one route from URLs to digests, for the library and the commands alike.
 #[derive(Clone)]
 pub struct Digester {
-    canonicalizer: Canonicalizer,
+    pub canonicalizer: Canonicalizer,
     md5: Md5Batch,
 }
 

@@ -58,12 +58,22 @@ impl NumberFormat {
 
     /// Replaces `texts` with the text of each number.
     pub fn write_each(self, level: Level, numbers: &[u64], texts: &mut Texts) {
-        texts.clear();
+        texts.buffer.clear();
         let rooms = texts.buffer.push_slots(numbers.len());
-        let places = (0..).step_by(size_of::<Room>()).zip(rooms);
-        dispatch!(level, _ => for (&number, (start, room)) in numbers.iter().zip(places) {
-            texts.extents.push(Extent::new(start, start + self.write(number, room)));
+        texts.extents.resize(numbers.len(), Extent::default());
+        dispatch!(level, _ => match self.format {
+            Format::Dec => Self::DECIMAL.fill_rooms(numbers, rooms, &mut texts.extents),
+            _ => self.fill_rooms(numbers, rooms, &mut texts.extents),
         });
+    }
+
+    #[inline(always)]
+    fn fill_rooms(self, numbers: &[u64], rooms: &mut [Room], extents: &mut [Extent]) {
+        for (index, ((&number, room), extent)) in numbers.iter().zip(rooms).zip(extents).enumerate()
+        {
+            let start = index * size_of::<Room>();
+            *extent = Extent::new(start, start + self.write(number, room));
+        }
     }
 
     pub fn text(self, number: u64) -> String {

@@ -168,8 +168,8 @@ impl Buffer {
 
     /// Where the string lies that `new` makes of another. A part of that one costs no copy.
     #[inline(always)]
-    pub fn derive(&mut self, from: Extent, new: impl FnOnce(&[u8]) -> Cow<[u8]>) -> Extent {
-        match new(self.at(from)) {
+    pub fn derive(&mut self, from: Extent, new: impl FnOnce(Span) -> Cow<[u8]>) -> Extent {
+        match new(self.span(from)) {
             Cow::Borrowed(part) => self.extent_of(part),
             Cow::Owned(text) => self.extend(&text),
         }

@@ -4,11 +4,13 @@
 //! lies on huge pages, finds an entry in one place, and can fetch a batch's places ahead of time.
 
 use std::hash::{BuildHasher, RandomState};
-use std::hint::black_box;
 use std::io;
 
-/// So many keys' slots stay in cache from [`Slots::prefetch`] until they are used.
-pub const PREFETCH_LEN: usize = 256;
+use prefetch_index::prefetch_index;
+
+const HUGE_PAGE_LEN: usize = 2 << 20;
+/// A key's slot is asked for this many insertions early.
+const PREFETCH_DISTANCE: usize = 16;
 
 #[cfg(not(target_family = "wasm"))]
 pub type Pages = memmap2::MmapMut;
@@ -36,7 +38,7 @@ pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
 pub struct FlatTable<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize> {
     pages: Option<Pages>,
     len: usize,
-    first_slot_count: usize,
+    first_len: usize,
     /// Random, because anyone can make URLs whose keys agree in some bits.
     multiplier: u64,
 }
@@ -45,31 +47,62 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize> Defaul
     for FlatTable<N, KEY_LEN, MAX_PERCENT_FULL>
 {
     fn default() -> Self {
-        Self::starting_with(256)
+        Self::starting_with(4096)
     }
 }
 
 impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
     FlatTable<N, KEY_LEN, MAX_PERCENT_FULL>
 {
-    /// Its size will always be `slot_count` times a power of two.
-    pub fn starting_with(slot_count: usize) -> Self {
-        let multiplier = RandomState::new().hash_one(0) | 1;
-        Self { pages: None, len: 0, first_slot_count: slot_count, multiplier }
+    /// Its size will be about `len` bytes times a power of two.
+    pub fn starting_with(len: usize) -> Self {
+        Self { pages: None, len: 0, first_len: len, multiplier: RandomState::new().hash_one(0) | 1 }
     }
 
     pub fn count(&self) -> usize {
         self.len
     }
 
-    /// Must come before `more` insertions.
-    pub fn reserve(&mut self, more: usize) -> io::Result<()> {
-        let needed = (self.len + more) * 100 / MAX_PERCENT_FULL + 1;
-        if needed > self.slots().entries.len() {
-            let slot_count =
-                self.first_slot_count * needed.div_ceil(self.first_slot_count).next_power_of_two();
-            let old = self.pages.replace(zeroed_pages(N * slot_count)?);
-            self.len = 0;
+    /// Calls `visit` with each item and the table, which has room for an entry for each, and whose
+    /// slot for that item's key is in cache by then.
+    #[inline(always)]
+    pub fn with_each<T, K: AsRef<[u8]>>(
+        &mut self,
+        items: &[T],
+        key_of: impl Fn(&T) -> K,
+        mut visit: impl FnMut(&T, &mut Slots<N, KEY_LEN>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.reserve(items.len())?;
+        let mut slots = self.slots();
+        let prefetch = |slots: &Slots<N, KEY_LEN>, item| {
+            {
+                // Probing often goes on into the next cache line.
+                let home = slots.home(key_of(item).as_ref());
+                prefetch_index(&*slots.entries, home);
+                prefetch_index(&*slots.entries, home + 64 / N);
+            }
+        };
+        items.iter().take(PREFETCH_DISTANCE).for_each(|item| prefetch(&slots, item));
+        let mut outcome = Ok(());
+        for (index, item) in items.iter().enumerate() {
+            items.get(index + PREFETCH_DISTANCE).inspect(|&later| prefetch(&slots, later));
+            if let Err(error) = visit(item, &mut slots) {
+                outcome = Err(error);
+                break;
+            }
+        }
+        self.len = slots.len;
+        outcome
+    }
+
+    fn reserve(&mut self, more: usize) -> io::Result<()> {
+        let needed = N * ((self.len + more) * 100 / MAX_PERCENT_FULL + 1);
+        if needed > self.pages.as_deref().map_or(0, <[u8]>::len) {
+            let len = self.first_len * needed.div_ceil(self.first_len).next_power_of_two();
+            // Small pages make every look-up slow, so all but a small table has whole huge ones.
+            let len =
+                if len > HUGE_PAGE_LEN / 8 { len.next_multiple_of(HUGE_PAGE_LEN) } else { len };
+            let old = self.pages.replace(zeroed_pages(len)?);
             let mut slots = self.slots();
             for &entry in old
                 .as_deref()
@@ -86,28 +119,22 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
     }
 
     #[inline(always)]
-    pub fn slots(&mut self) -> Slots<'_, N, KEY_LEN> {
+    fn slots(&mut self) -> Slots<'_, N, KEY_LEN> {
         let entries = self.pages.as_deref_mut().unwrap_or_default().as_chunks_mut().0;
-        Slots { entries, len: &mut self.len, multiplier: self.multiplier }
+        Slots { entries, len: self.len, multiplier: self.multiplier }
     }
 }
 
 /// A table while it cannot grow.
 pub struct Slots<'a, const N: usize, const KEY_LEN: usize> {
     entries: &'a mut [[u8; N]],
-    len: &'a mut usize,
+    len: usize,
     multiplier: u64,
 }
 
 impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
     pub fn count(&self) -> usize {
-        *self.len
-    }
-
-    /// Reads the slot of a key. In a loop of only this, the cache misses overlap.
-    #[inline(always)]
-    pub fn prefetch(&self, key: &[u8]) {
-        black_box(self.entries[self.home(key)][0]);
+        self.len
     }
 
     /// Stores `entry`, unless another has its key; then returns that one.
@@ -121,7 +148,7 @@ impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
             at = if at + 1 == self.entries.len() { 0 } else { at + 1 };
         }
         self.entries[at] = entry;
-        *self.len += 1;
+        self.len += 1;
         None
     }
 

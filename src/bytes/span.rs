@@ -49,7 +49,7 @@ impl<'a> Span<'a> {
         self.slice(len, self.len)
     }
 
-    /// With `len` more bytes, which must be contents of the buffer too.
+    /// With `len` more bytes, which must be contents of the buffer, or its slack.
     #[inline(always)]
     pub fn lengthened(self, len: usize) -> Self {
         Self::new(self.with_slack, self.len + len)

@@ -39,7 +39,7 @@ impl Texts {
 
     /// Replaces the string at `index` as [`Buffer::derive`] does.
     #[inline(always)]
-    pub fn replace(&mut self, index: usize, new: impl FnOnce(&[u8]) -> Cow<[u8]>) {
+    pub fn replace(&mut self, index: usize, new: impl FnOnce(Span) -> Cow<[u8]>) {
         self.extents[index] = self.buffer.derive(self.extents[index], new);
     }
 

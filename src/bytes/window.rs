@@ -36,6 +36,11 @@ impl ByteSet {
         }
     }
 
+    pub const fn without(mut self, byte: u8) -> Self {
+        self.0[byte as usize % 16] &= !(1 << (byte / 16));
+        self
+    }
+
     pub const fn contains(&self, byte: u8) -> bool {
         byte.is_ascii() && self.0[byte as usize % 16] & (1 << (byte / 16)) != 0
     }
@@ -80,6 +85,11 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     pub fn between(self, first: u8, last: u8) -> u64 {
         self.in_range(first, last).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn non_ascii(self) -> u64 {
+        self.0.cast_signed().simd_lt(0).to_bitmask()
     }
 
     #[inline(always)]

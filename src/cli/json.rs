@@ -10,12 +10,17 @@ pub fn write_span<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
     const UNESCAPED: ByteSet =
         ByteSet::EMPTY.with(b" !").with_range(b'#', b'[').with_range(b']', b'~');
     if text.is_all(simd, &UNESCAPED) {
-        out.push(b'"');
-        out.push_span(simd, text);
-        out.push(b'"');
+        write_unescaped(simd, text, out);
     } else {
         write_bytes(text.bytes(), out);
     }
+}
+
+#[inline(always)]
+pub fn write_unescaped<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
+    out.push(b'"');
+    out.push_span(simd, text);
+    out.push(b'"');
 }
 
 pub fn write_bytes(text: &[u8], out: &mut Buffer) {

@@ -16,8 +16,10 @@ mod usage;
 use std::io;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use fearless_simd::Level;
 
+use crate::bytes::named_levels;
 use engine::output::warn;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +43,7 @@ pub fn main() -> ExitCode {
         warn(panic.to_string().replace('\n', " "));
         std::process::exit(Status::Failure as i32);
     }));
-    let status = usage::parse().run(Level::new()).unwrap_or_else(|error| {
+    let status = level().and_then(|level| usage::parse().run(level)).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return Status::Success;
         }
@@ -49,6 +51,14 @@ pub fn main() -> ExitCode {
         Status::Failure
     });
     ExitCode::from(status as u8)
+}
+
+/// The widest back end, unless a benchmark asks for another.
+fn level() -> anyhow::Result<Level> {
+    let Some(wanted) = std::env::var_os("PAGEID_CPU") else { return Ok(Level::new()) };
+    let (names, levels): (Vec<_>, Vec<_>) = named_levels().into_iter().unzip();
+    let found = names.iter().position(|&name| wanted == name).map(|index| levels[index]);
+    found.with_context(|| format!("PAGEID_CPU must be one of {}", names.join(", ")))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

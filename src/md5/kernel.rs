@@ -103,10 +103,10 @@ impl<'a, S: Simd> Blocks<'a, S> {
 pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>) {
     let width = S::u32s::LEN;
     let states = &mut states[..lane_count::<S>()];
-    let mut state = INITIAL_STATE.map(
-        #[inline(always)]
-        |word| [S::u32s::splat(simd, word); VECTORS],
-    );
+    let mut state = [[S::u32s::splat(simd, 0); VECTORS]; 4];
+    for (words, initial) in state.iter_mut().zip(INITIAL_STATE) {
+        *words = [S::u32s::splat(simd, initial); VECTORS];
+    }
     if blocks.offset > 0 {
         for vector in 0..VECTORS {
             for (words, old) in state.iter_mut().zip(gather(simd, vector, |lane| &states[lane].0)) {
@@ -130,10 +130,10 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
     let mixed = black_box([a, b, c, d]);
 
     for (vector, states) in states.chunks_exact_mut(width).enumerate() {
-        let sums = [0, 1, 2, 3].map(
-            #[inline(always)]
-            |word| state[word][vector] + mixed[word][vector],
-        );
+        let mut sums = [mixed[0][vector]; 4];
+        for word in 0..4 {
+            sums[word] = state[word][vector] + mixed[word][vector];
+        }
         for (row, states) in
             transpose(simd, sums).into_iter().zip(states.chunks_exact_mut(width / 4))
         {
@@ -181,25 +181,21 @@ fn gather<'a, S: Simd>(
 /// ```
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, rows: [S::u32s; 4]) -> [S::u32s; 4] {
-    let [a, b, c, d] = rows.map(
-        #[inline(always)]
-        |row| row.bitcast::<S::u64s>(),
-    );
-    let evens = |a: S::u64s, b: S::u64s| (a & 0xffff_ffff) | (b << 32);
-    let odds = |a: S::u64s, b: S::u64s| (a >> 32) | (b & !0xffff_ffff);
-    let (top, bottom) = ([evens(a, b), odds(a, b)], [evens(c, d), odds(c, d)]);
-    [0, 1, 2, 3].map(
-        #[inline(always)]
-        |row: usize| {
-            let pair = [top[row % 2], bottom[row % 2]];
-            S::u64s::from_fn(
-                simd,
-                #[inline(always)]
-                |at| pair[at % 2][at / 2 * 2 + row / 2],
-            )
-            .bitcast()
-        },
-    )
+    // Plain loops: `array::map` may not be inlined, and would then lose the CPU's features.
+    let mut squares = [[S::u64s::splat(simd, 0); 2]; 2];
+    for (square, [a, b]) in squares.iter_mut().zip(rows.as_chunks().0) {
+        let (a, b) = (a.bitcast::<S::u64s>(), b.bitcast::<S::u64s>());
+        *square = [(a & 0xffff_ffff) | (b << 32), (a >> 32) | (b & !0xffff_ffff)];
+    }
+    let mut columns = rows;
+    for (row, column) in columns.iter_mut().enumerate() {
+        let (pair, mut words) = ([squares[0][row % 2], squares[1][row % 2]], squares[0][0]);
+        for at in 0..S::u64s::LEN {
+            words[at] = pair[at % 2][at / 2 * 2 + row / 2];
+        }
+        *column = words.bitcast();
+    }
+    columns
 }
 
 /// What follows the end of each lane's message: 0x80, zeros and, if it fits, the bit count.

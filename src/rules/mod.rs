@@ -16,7 +16,7 @@ pub use file::RulesFileError;
 pub use options::{PageRules, Rules};
 use page::Page;
 pub use page::{
-    Base, has_scheme_twice, link_text, path_start, trim_bytes, trim_space, write_location,
+    Base, Hosts, has_scheme_twice, link_text, path_start, trim_bytes, trim_space, write_location,
 };
 pub use parts::{Parts, cut_at};
 use php::Php;
@@ -52,6 +52,14 @@ impl Canonicalizer {
     /// index goes to `reject`.
     pub fn write_all(&mut self, urls: &Texts, forms: &mut Texts, reject: Reject) {
         self.parser.write_all(self.level, urls, forms, reject);
+    }
+
+    /// The indices in the last list of the URLs that may be more than a plain host and path.
+    pub fn unusual(&self) -> Option<&[usize]> {
+        match &self.parser {
+            Parser::Page(page) => Some(&page.declined),
+            Parser::Php(_) => None,
+        }
     }
 
     pub fn canonical(&mut self, url: &[u8]) -> Result<&[u8], UrlError> {

@@ -146,6 +146,20 @@ impl Spelling {
             if run == len {
                 continue;
             }
+            // Letters outside ASCII come in runs, and each of their bytes becomes an escape.
+            let run = text.window(simd, at).non_ascii() & text.inside(at);
+            let run = &text.bytes()[at..at + run.trailing_ones() as usize];
+            if !run.is_empty() {
+                out.push_up_to(|room: &mut [u8; 3 * WINDOW_LEN + 1]| {
+                    for (index, &byte) in run.iter().enumerate().take(WINDOW_LEN) {
+                        room[3 * index..][..4]
+                            .copy_from_slice(&self.tokens[0][usize::from(byte)].0.to_le_bytes());
+                    }
+                    3 * run.len()
+                });
+                at += run.len();
+                continue;
+            }
             loop {
                 let escape = self.escape(*text.load(at)).filter(|_| at + 2 < text.len());
                 let token = escape.unwrap_or(self.tokens[0][usize::from(text.load::<1>(at)[0])]);
@@ -154,7 +168,7 @@ impl Spelling {
                 }
                 token.write(out);
                 at += if escape.is_some() { 3 } else { 1 };
-                if text.get(at).is_none_or(|next| self.literal.contains(next)) {
+                if text.get(at).is_none_or(|next| self.literal.contains(next) || !next.is_ascii()) {
                     break;
                 }
             }

@@ -5,7 +5,7 @@ use std::io;
 use hashbrown::HashMap;
 
 use super::{Claim, CodeStore, ShortCode};
-use crate::bytes::flat_table::{FlatTable, PREFETCH_LEN};
+use crate::bytes::flat_table::FlatTable;
 use crate::bytes::{Buffer, TextStore};
 
 #[derive(Default)]
@@ -22,28 +22,29 @@ impl CodeStore for MemoryStore {
     type Error = io::Error;
 
     fn grant(&mut self, claims: &[Claim], urls: &Buffer) -> io::Result<Vec<Claim>> {
-        self.crc_holders.reserve(claims.len())?;
+        let Self { links, crc_holders, long_holders } = self;
         let mut refused = Vec::new();
-        for claims in claims.chunks(PREFETCH_LEN) {
-            let mut crc_holders = self.crc_holders.slots();
-            claims.iter().for_each(|claim| crc_holders.prefetch(&entry(claim.crc, 0)));
-            for claim in claims {
+        crc_holders.with_each(
+            claims,
+            |claim| entry(claim.crc, 0),
+            |claim, crc_holders| {
                 let link = urls.at(claim.link);
-                let next = LinkNumber::try_from(self.links.len() + 1)
+                let next = LinkNumber::try_from(links.len() + 1)
                     .map_err(|_| io::ErrorKind::OutOfMemory)?;
                 let holder = match claim.code.is_long() {
                     false => crc_holders
                         .try_insert(entry(claim.crc, next))
                         .map_or(next, |held| u64::from_be_bytes(held) as LinkNumber),
-                    true => *self.long_holders.entry(claim.code).or_insert(next),
+                    true => *long_holders.entry(claim.code).or_insert(next),
                 };
                 if holder == next {
-                    self.links.push(link)?;
-                } else if self.links.get(holder as usize - 1) != link {
+                    links.push(link)?;
+                } else if links.get(holder as usize - 1) != link {
                     refused.push(*claim);
                 }
-            }
-        }
+                Ok(())
+            },
+        )?;
         Ok(refused)
     }
 }

@@ -11,7 +11,7 @@ use crate::bytes::{Buffer, Extent, Texts};
 use crate::id::PageId;
 use crate::md5::Digest;
 use crate::number::{BASE62_DIGITS, BASE62_LEN, base62_digits};
-use crate::rules::{Reject, UrlError, link_text};
+use crate::rules::{Hosts, Reject, UrlError, link_text};
 pub use crc32::Crc32;
 pub use memory::MemoryStore;
 
@@ -80,10 +80,10 @@ pub struct Claim {
 
 /// Replaces `claims` with each good URL's claim to its CRC-32 code.
 pub fn make_claims(level: Level, urls: &Texts, claims: &mut Vec<Claim>, reject: Reject) {
-    let (mut scratch, crc32) = (Buffer::default(), Crc32::default());
+    let (mut hosts, crc32) = (Hosts::default(), Crc32::default());
     claims.clear();
     dispatch!(level, simd => for index in 0..urls.len() {
-        match link_text(simd, urls.span(index), &mut scratch) {
+        match link_text(simd, urls.span(index), &mut hosts) {
             Ok(link) => {
                 let (link, crc) = (urls.buffer.extent_of(link.bytes()), crc32.of(link.bytes()));
                 claims.push(Claim { index, link, crc, code: ShortCode::of_crc(crc) });

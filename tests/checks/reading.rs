@@ -6,12 +6,13 @@ use fearless_simd::Level;
 use memchr::memmem;
 use serde_json::{Map, Value};
 
-use crate::bytes::{Buffer, runnable_levels};
+use crate::bytes::{Buffer, Texts, runnable_levels};
+use crate::cli::engine::UTF8_BOM;
 use crate::cli::formats::{
     Answer, Column, Content, FormatName, Inputs, ReadOptions, Reader, Shown,
 };
 use crate::cli::run::Style;
-use crate::rules::{Rules, has_scheme_twice, trim_bytes};
+use crate::rules::{Canonicalizer, Rules, has_scheme_twice, trim_bytes};
 
 /// Gives out its bytes in reads of the given sizes, over and over.
 struct Trickle {
@@ -77,7 +78,7 @@ pub(crate) fn transcribe(
             bytes: io::Cursor::new(bytes.to_vec()),
             sizes: Vec::from(read_sizes).into_iter().cycle(),
         };
-        read_all(Reader::new(Inputs::Stream(Box::new(trickle)), options), style)
+        read_all(Reader::new(Inputs::Stream(Box::new(trickle)), options, 1), style)
     };
     let mut transcripts = runnable_levels().into_iter().map(at_level);
     let first = transcripts.next().unwrap();
@@ -87,9 +88,12 @@ pub(crate) fn transcribe(
 
 fn read_all(mut reader: Reader, style: Style) -> Transcript {
     let (mut records, mut output) = (reader.new_records(), Buffer::default());
-    let mut all = Transcript::default();
+    let (mut all, mut forms) = (Transcript::default(), Texts::default());
+    let mut canonicalizer = Canonicalizer::new(records.level(), &Rules::default());
     while reader.fill(&mut records).is_some() {
         records.split();
+        canonicalizer.write_all(&records.texts, &mut forms, &mut |_, _| ());
+        records.check_format(Some(&canonicalizer));
         let range = 0..records.texts.len();
         let good = range.clone().filter(|&index| records.outcomes.is_good(index));
         all.good.extend(good.map(|index| all.texts.len() + index));
@@ -247,6 +251,11 @@ pub fn check_jsonl(bytes: &[u8], read_sizes: &[usize]) {
     let (lines, printed) = (lines_of(&input), lines_of(&read.output));
     assert_eq!(lines.len(), printed.len());
     for (index, (line, printed)) in lines.iter().zip(printed).enumerate() {
+        let is_json = serde_json::from_slice::<serde::de::IgnoredAny>(
+            line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii(),
+        )
+        .is_ok();
+        assert!(is_json || (!read.good.contains(&index) && printed == *line));
         let Ok(mut object) = serde_json::from_slice::<Map<String, Value>>(line) else { continue };
         if let Some(Value::String(url)) = object.get("url") {
             assert!(read.good.contains(&index) && read.texts[index] == url.as_bytes());

@@ -53,7 +53,7 @@ proptest! {
 
     #[test]
     fn json_lines_keep_every_member(
-        objects in vec(vec(select(&[r#""url":"a.com\/é""#, r#" "url" : null "#, r#""URL":"b.com""#, r#""copy":1"#, r#""a":{"url":"}"}"#, r#""n":[1.10,{}]"#, r#""\u0075rl":"c""#, "x"][..]), 0..4), 0..8),
+        objects in vec(vec(select(&[r#""url":"a.com\/é""#, r#" "url" : null "#, r#""URL":"b.com""#, r#""copy":1"#, r#""a":{"url":"}"}"#, r#""n":[1.10,{}]"#, r#""\u0075rl":"c""#, "x", r#""url":"d.com""#, r#" "m": -0.5"#, r#""m":01"#, r#""m":true"#][..]), 0..4), 0..8),
         ending in select(&["\n", "\r\n", " \n\n"][..]),
         read_sizes in read_sizes(),
     ) {

@@ -26,8 +26,13 @@ pub fn run(Args { records, format, rules }: Args, level: Level) -> Result<Status
     let answers = [Answer::texts("canonical"), format.numbers("id", u64::BITS)];
     records.run(level, content, "page_id", answers)?.answer(
         move |Batch { records, answers: [forms, ids], .. }| {
-            let reject = &mut records.outcomes.rejecter();
-            digester.digest_all(&records.texts, &mut forms.texts, &mut digests, reject);
+            digester.digest_all(
+                &records.texts,
+                &mut forms.texts,
+                &mut digests,
+                &mut records.outcomes.rejecter(),
+            );
+            records.check_format(Some(&digester.canonicalizer));
             ids.numbers.clear();
             ids.numbers.extend(digests.iter().map(|&digest| PageId::of(digest).0));
         },
@@ -44,5 +49,6 @@ pub fn run_canon(args: Args, level: Level) -> Result<Status> {
     let run = args.records.run(level, content, "canonical", [Answer::texts("canonical")])?;
     run.answer(move |Batch { records, answers: [forms], .. }| {
         canonicalizer.write_all(&records.texts, &mut forms.texts, &mut records.outcomes.rejecter());
+        records.check_format(Some(&canonicalizer));
     })
 }

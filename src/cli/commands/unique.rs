@@ -38,9 +38,9 @@ pub fn run(Args { files, exclude, rules }: Args, level: Level) -> Result<Status>
         finder.find(records, &mut pages);
         let is_page = |index| records.outcomes.is_good(index);
         let outcome = seen.see_all(records.turn, &pages.digests, is_page, &mut sightings);
-        for (index, &sighting) in sightings.each.iter().enumerate() {
-            records.outcomes.drop_if(index, sighting == Sighting::Repeat);
-        }
+        records
+            .outcomes
+            .drop_each(sightings.each.iter().map(|&sighting| sighting == Sighting::Repeat));
         records.fail_on(outcome);
     })
 }

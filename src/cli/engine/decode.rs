@@ -40,6 +40,7 @@ pub struct Decoded {
     pub text: Bytes,
     /// If so, U+FFFD stands for bytes that could not be decoded.
     pub is_decoded: bool,
+    pub is_compressed: bool,
 }
 
 impl Decoded {
@@ -48,7 +49,7 @@ impl Decoded {
         let (head, bytes) = peek(raw)?;
         if head.starts_with(GZIP_MAGIC) {
             let (head, bytes) = peek(Box::new(Gunzip::new(bytes)))?;
-            return Self::decode(&head, bytes, encoding);
+            return Ok(Self { is_compressed: true, ..Self::decode(&head, bytes, encoding)? });
         }
         Self::decode(&head, bytes, encoding)
     }
@@ -61,9 +62,9 @@ impl Decoded {
         }
         let encoding = Encoding::for_bom(head).map(|(marked, _)| marked).or(encoding);
         let Some(encoding) = encoding.filter(|&encoding| encoding != UTF_8) else {
-            return Ok(Self { text: bytes, is_decoded: false });
+            return Ok(Self { text: bytes, is_decoded: false, is_compressed: false });
         };
-        Ok(Self { text: decoder(bytes, encoding)?, is_decoded: true })
+        Ok(Self { text: decoder(bytes, encoding)?, is_decoded: true, is_compressed: false })
     }
 }
 

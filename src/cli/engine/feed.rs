@@ -100,7 +100,7 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn new(Decoded { text, is_decoded }: Decoded, readiness: Readiness) -> Self {
+    pub fn new(Decoded { text, is_decoded, .. }: Decoded, readiness: Readiness) -> Self {
         let (has_stalled, pace, buffer, start, has_ended) = Default::default();
         Self { text, has_stalled, is_decoded, readiness, pace, buffer, start, has_ended }
     }

@@ -65,7 +65,13 @@ impl LineEnds {
     /// The length of the ending that `rest` starts with, or 0 if it is empty.
     #[inline(always)]
     pub fn ending_len(mut self, rest: &[u8]) -> usize {
-        (0..rest.len()).find_map(|at| self.ending_at(rest, at)).map_or(0, |ending| ending.end)
+        match rest {
+            [b'\n', ..] => 1,
+            [b'\r', b'\n', ..] => 2,
+            _ => (0..rest.len())
+                .find_map(|at| self.ending_at(rest, at))
+                .map_or(0, |ending| ending.end),
+        }
     }
 
     /// The number of endings in `text`, quoted ones included.

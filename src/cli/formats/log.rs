@@ -39,7 +39,7 @@ struct Log {
 impl InputFormat for Log {
     fn split(&self, records: &mut Records) {
         records.pick_from_lines(Blanks::EmptyOrComment, |line| {
-            let target = unescaped(target(line)?);
+            let target = unescaped(target(line.bytes())?);
             match &self.base {
                 _ if self.takes_paths || !target.starts_with(b"/") => Ok(target),
                 Some(site) => Ok(site.locate(&target).into_owned().into()),

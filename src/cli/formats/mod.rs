@@ -21,6 +21,7 @@ mod sitemap;
 mod table;
 mod text;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::engine::Feed;
@@ -46,6 +47,10 @@ trait Cutter: Send {
 pub trait InputFormat: Send + Sync {
     /// Finds each record in the chunk and its text, and rejects those that have none.
     fn split(&self, records: &mut Records);
+
+    /// Rejects records that only seem good, once the command has seen them. Those outside `runs`
+    /// are known to be a plain host and path.
+    fn check(&self, _records: &mut Records, _runs: &mut dyn Iterator<Item = Range<usize>>) {}
 
     /// Whether each text is a whole line, in which nothing was picked out.
     fn is_whole_lines(&self) -> bool {

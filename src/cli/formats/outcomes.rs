@@ -1,5 +1,7 @@
 //! What became of each record.
 
+use std::hint::select_unpredictable;
+
 use super::Problem;
 use crate::rules::UrlError;
 
@@ -62,6 +64,14 @@ impl Outcomes {
         };
     }
 
+    /// The same, but it also replaces the problem of a record that is bad already.
+    pub(super) fn overrule(&mut self, index: usize, problem: Problem) {
+        match &mut self.each[index] {
+            Outcome::Bad(old) => *old = problem,
+            _ => self.reject(index, problem),
+        }
+    }
+
     /// For the rules to report bad URLs to.
     pub fn rejecter(&mut self) -> impl FnMut(usize, UrlError) {
         |index, error| self.reject(index, error)
@@ -70,7 +80,8 @@ impl Outcomes {
     pub(super) fn erase(&mut self, index: usize) {
         self.erased_count += usize::from(self.each[index] != Outcome::Dropped);
         self.bad_count -= usize::from(matches!(self.each[index], Outcome::Bad(_)));
-        self.drop_if(index, true);
+        self.not_good_count += 1;
+        self.each[index] = Outcome::Dropped;
     }
 
     /// Blank lines are not counted: only records that have more to them than their text.
@@ -83,10 +94,14 @@ impl Outcomes {
         }
     }
 
-    #[inline(always)]
-    pub fn drop_if(&mut self, index: usize, is_dropped: bool) {
-        self.not_good_count += usize::from(is_dropped);
-        self.each[index] = if is_dropped { Outcome::Dropped } else { self.each[index] };
+    /// Leaves out of the output each record that is paired with `true`.
+    pub fn drop_each(&mut self, are_dropped: impl Iterator<Item = bool>) {
+        let mut count = 0;
+        for (outcome, is_dropped) in self.each.iter_mut().zip(are_dropped) {
+            *outcome = select_unpredictable(is_dropped, Outcome::Dropped, *outcome);
+            count += usize::from(is_dropped);
+        }
+        self.not_good_count += count;
     }
 
     #[inline(always)]

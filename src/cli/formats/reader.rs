@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::open::open;
 use super::records::Input;
 use super::{Cutter, Failure, Hints, Layout, Opened, ReadOptions, Records};
-use crate::cli::engine::{ByteCount, Bytes, Decoded, Feed, Origin, Pace, Readiness};
+use crate::cli::engine::{ByteCount, Decoded, Feed, Opener, Origin, Pace, Readiness};
 
 const MAX_TRAILERS_LEN: usize = 16 << 20;
 
@@ -16,17 +16,17 @@ pub enum Inputs {
     Files(Vec<Origin>),
     /// Any stream of bytes, read as standard input would be.
     #[cfg(any(test, fuzzing))]
-    Stream(Bytes),
+    Stream(crate::cli::engine::Bytes),
 }
 
 pub struct Reader {
-    /// What is still to be opened, with files in reverse order.
-    inputs: Inputs,
+    /// An input that needs no opening, until it is read.
+    first: Option<Inputs>,
+    opener: Opener,
     options: ReadOptions,
     /// The input being read, or else the last one.
     input: Arc<Input>,
     current: Option<(Feed, Box<dyn Cutter>)>,
-    byte_count: ByteCount,
     opened_count: usize,
     next_turn: u64,
     first_layout: Option<Layout>,
@@ -37,29 +37,27 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(mut inputs: Inputs, options: ReadOptions) -> Self {
-        if let Inputs::Files(origins) = &mut inputs {
-            origins.reverse();
-        }
-        let input = Arc::new(unopened(None, &options));
-        let (current, byte_count, opened_count, next_turn, first_layout, trailers, is_line_open) =
-            Default::default();
+    pub fn new(inputs: Inputs, options: ReadOptions, threads: usize) -> Self {
+        let (origins, first) = match inputs {
+            Inputs::Files(origins) => (origins, None),
+            other => (Vec::new(), Some(other)),
+        };
         Self {
-            inputs,
+            first,
+            opener: Opener::new(origins, options.encoding, threads),
+            input: Arc::new(unopened(None, &options)),
             options,
-            input,
-            current,
-            byte_count,
-            opened_count,
-            next_turn,
-            first_layout,
-            trailers,
-            is_line_open,
+            current: None,
+            opened_count: 0,
+            next_turn: 0,
+            first_layout: None,
+            trailers: Vec::new(),
+            is_line_open: false,
         }
     }
 
     pub fn byte_count(&self) -> ByteCount {
-        self.byte_count.clone()
+        self.opener.byte_count.clone()
     }
 
     /// Room for this reader to fill.
@@ -80,7 +78,7 @@ impl Reader {
             None => self.start_next(records)?,
         };
         if let Err(failure) = outcome.and_then(|()| self.join_output(records)) {
-            (self.inputs, self.current) = (Inputs::Files(Vec::new()), None);
+            (self.opener, self.current) = (Opener::new(Vec::new(), None, 1), None);
             self.trailers.clear();
             records.failure = Some(failure);
         }
@@ -95,8 +93,7 @@ impl Reader {
         if !self.options.prints_rows || self.input.delimiter.is_none() {
             return Ok(());
         }
-        let is_last = matches!(&self.inputs, Inputs::Files(origins) if origins.is_empty());
-        if is_last && self.trailers.is_empty() {
+        if self.opener.is_done() && self.trailers.is_empty() {
             records.passage.append(&mut trailer);
         }
         self.trailers.append(&mut trailer);
@@ -115,21 +112,21 @@ impl Reader {
     /// Makes `records` the start of the next input, if there is one.
     fn start_next(&mut self, records: &mut Records) -> Option<Result<(), Failure>> {
         records.starts_input = true;
-        let (origin, raw) = match std::mem::replace(&mut self.inputs, Inputs::Files(Vec::new())) {
-            Inputs::Arguments(arguments) => {
+        let (origin, raw) = match self.first.take() {
+            Some(Inputs::Arguments(arguments)) => {
                 arguments.iter().for_each(|argument| records.push(argument));
                 return Some(Ok(()));
             }
             #[cfg(any(test, fuzzing))]
-            Inputs::Stream(bytes) => (Origin::Stdin, Ok((bytes, Readiness::default()))),
-            Inputs::Files(mut origins) => {
-                let Some(origin) = origins.pop() else {
+            Some(Inputs::Stream(bytes)) => {
+                (Origin::Stdin, Decoded::new(bytes, None).map(|text| (text, Readiness::default())))
+            }
+            _ => {
+                let Some(next) = self.opener.next() else {
                     records.passage = std::mem::take(&mut self.trailers);
                     return (!records.passage.is_empty()).then_some(Ok(()));
                 };
-                self.inputs = Inputs::Files(origins);
-                let raw = origin.open(&self.byte_count);
-                (origin, raw)
+                next
             }
         };
         self.input = Arc::new(unopened(Some(origin.to_string()), &self.options));
@@ -139,15 +136,14 @@ impl Reader {
     fn start(
         &mut self,
         origin: &Origin,
-        (raw, readiness): (Bytes, Readiness),
+        (text, readiness): (Decoded, Readiness),
         records: &mut Records,
     ) -> Result<(), Failure> {
         let options = &self.options;
         if !options.may_read_output && origin.is_also_output() {
             return Err(Failure::AlsoOutput);
         }
-        let mut feed =
-            Feed::new(Decoded::new(raw, options.encoding).map_err(Failure::Open)?, readiness);
+        let mut feed = Feed::new(text, readiness);
         let Opened { cutter, format, layout } = open(origin, &mut feed, options, records)?;
         if layout == Layout::Lines
             && let Some(extra) = options.extra_columns.first()

@@ -11,7 +11,7 @@ use super::outcomes::{Blanks, Outcomes};
 use super::{Failure, Hints, InputFormat, Outcome, Problem, Site};
 use crate::bytes::{Buffer, Extent, Span, Texts};
 use crate::cli::engine::{Feed, Framer};
-use crate::rules::UrlError;
+use crate::rules::{Canonicalizer, UrlError};
 
 /// What all chunks of one input share.
 pub struct Input {
@@ -60,6 +60,7 @@ pub struct Records {
     pub(super) lines_before: Vec<usize>,
     /// Each text before a site was put in front of it. Empty if none was.
     unlocated: Vec<Extent>,
+    is_checked: bool,
 }
 
 /// Where in a record its answer goes.
@@ -92,6 +93,7 @@ impl Records {
             with_amp: Vec::new(),
             lines_before: Vec::new(),
             unlocated: Vec::new(),
+            is_checked: false,
         }
     }
 
@@ -104,6 +106,7 @@ impl Records {
         self.with_amp.clear();
         self.lines_before.clear();
         self.unlocated.clear();
+        self.is_checked = false;
         (self.chunk, self.line_count, self.starts_input) = (Extent::default(), 0, false);
     }
 
@@ -137,20 +140,25 @@ impl Records {
     }
 
     /// Makes each line of the chunk a record, whose text `pick` finds in it.
+    #[inline(always)]
     pub(super) fn pick_from_lines(
         &mut self,
         blanks: Blanks,
-        mut pick: impl FnMut(&[u8]) -> Result<Cow<[u8]>, Problem>,
+        mut pick: impl FnMut(Span) -> Result<Cow<[u8]>, Problem>,
     ) {
         self.split_lines(blanks);
         self.wholes.clone_from(&self.texts.extents);
         for index in 0..self.texts.len() {
-            self.texts.replace(index, |line| {
-                pick(line).unwrap_or_else(|problem| {
-                    self.outcomes.reject(index, problem);
-                    line[..0].into()
-                })
-            });
+            self.texts.replace(
+                index,
+                #[inline(always)]
+                |line| {
+                    pick(line).unwrap_or_else(|problem| {
+                        self.outcomes.reject(index, problem);
+                        line.bytes()[..0].into()
+                    })
+                },
+            );
         }
     }
 
@@ -163,7 +171,8 @@ impl Records {
         if self.wholes.is_empty() {
             self.wholes.clone_from(&self.unlocated);
         }
-        (0..self.texts.len()).for_each(|index| self.texts.replace(index, |text| site.locate(text)));
+        (0..self.texts.len())
+            .for_each(|index| self.texts.replace(index, |text| site.locate(text.bytes())));
     }
 
     /// Ends the run at this chunk, with no output for it, if a command's own step failed.
@@ -206,6 +215,22 @@ impl Records {
         out.push_first([b'\n'], (ending_len == 0 && self.input.delimiter.is_none()).into());
     }
 
+    /// Runs the format's own checks, unless they have run. They need look only at what `rules`, if
+    /// they have just been applied, found unusual.
+    pub fn check_format(&mut self, rules: Option<&Canonicalizer>) {
+        if std::mem::replace(&mut self.is_checked, true) {
+            return;
+        }
+        let format = Arc::clone(&self.input.format);
+        match rules.and_then(Canonicalizer::unusual) {
+            Some(indices) => {
+                let runs = indices.chunk_by(|a, b| a + 1 == *b);
+                format.check(self, &mut runs.map(|run| run[0]..run[0] + run.len()));
+            }
+            None => format.check(self, &mut std::iter::once(0..self.texts.len())),
+        }
+    }
+
     /// Rejects texts that lost bytes in decoding and, if `needs_utf8`, those that are not UTF-8.
     /// It comes after the command's own verdicts, which leave a comment blank whatever it holds.
     pub fn check_encoding(&mut self, needs_utf8: bool) {
@@ -233,6 +258,11 @@ impl Records {
 
     pub fn level(&self) -> Level {
         self.input.level
+    }
+
+    /// Where each whole record lies.
+    pub(super) fn extents(&self) -> &[Extent] {
+        if self.wholes.is_empty() { &self.texts.extents } else { &self.wholes }
     }
 
     #[inline(always)]

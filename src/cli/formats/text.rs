@@ -37,7 +37,7 @@ struct Text;
 
 impl InputFormat for Text {
     fn split(&self, records: &mut Records) {
-        records.pick_from_lines(Blanks::EmptyOrComment, first_url);
+        records.pick_from_lines(Blanks::EmptyOrComment, |line| first_url(line.bytes()));
     }
 }
 

@@ -39,6 +39,7 @@ impl PageFinder {
     /// Afterwards, each record that is still good is a page.
     pub fn find(&mut self, records: &mut Records, Pages { forms, digests }: &mut Pages) {
         self.digester.digest_all(&records.texts, forms, digests, &mut records.outcomes.rejecter());
+        records.check_format(Some(&self.digester.canonicalizer));
         records.check_encoding(self.needs_utf8);
     }
 }

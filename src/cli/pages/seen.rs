@@ -5,7 +5,7 @@ use std::io;
 use hashbrown::HashSet;
 
 use super::split::{Groups, Split, staggered};
-use crate::bytes::flat_table::{FlatTable, PREFETCH_LEN};
+use crate::bytes::flat_table::FlatTable;
 use crate::md5::Digest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +52,10 @@ impl SeenPages {
         sightings.each.resize(digests.len(), Sighting::NoPage);
         sightings.groups.regroup(digests, is_page);
         self.0.visit(turn, &sightings.groups, |Part { by_id, with_taken_id }, group| {
-            for indices in group.chunks(PREFETCH_LEN) {
-                by_id.reserve(indices.len())?;
-                let mut slots = by_id.slots();
-                indices.iter().for_each(|&index| slots.prefetch(&digests[index as usize].0));
-                for &index in indices {
+            by_id.with_each(
+                group,
+                |&index| &digests[index as usize].0,
+                |&index, slots| {
                     let page = digests[index as usize];
                     sightings.each[index as usize] = match slots.try_insert(page.0) {
                         None => Sighting::New,
@@ -65,9 +64,9 @@ impl SeenPages {
                         }
                         Some(_) => Sighting::Repeat,
                     };
-                }
-            }
-            Ok(())
+                    Ok(())
+                },
+            )
         })
     }
 

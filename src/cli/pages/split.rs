@@ -16,12 +16,16 @@ pub struct Split<T>([InTurn<T>; PART_COUNT]);
 /// A part's table. The parts start at sizes spread over one doubling, so that they do not all grow
 /// at once, and together are always a little over half full.
 pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable<N, KEY_LEN, 75> {
-    FlatTable::starting_with((1024.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
+    FlatTable::starting_with((16384.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
 }
 
 /// The indices of a batch's digests, by part.
 #[derive(Clone, Default)]
-pub struct Groups([Vec<u32>; PART_COUNT]);
+pub struct Groups {
+    /// Each part has room for them all, so that none is counted first.
+    indices: Vec<u32>,
+    bounds: [(usize, usize); PART_COUNT],
+}
 
 impl Groups {
     /// Pages that share an ID share a part.
@@ -31,9 +35,12 @@ impl Groups {
     }
 
     pub fn regroup(&mut self, digests: &[Digest], is_page: impl Fn(usize) -> bool) {
-        self.0.iter_mut().for_each(Vec::clear);
-        for (index, &digest) in digests.iter().enumerate().filter(|&(index, _)| is_page(index)) {
-            self.0[Self::part_of(digest)].push(index as u32);
+        self.indices.resize(PART_COUNT * digests.len(), 0);
+        self.bounds = std::array::from_fn(|part| (part * digests.len(), part * digests.len()));
+        for (index, &digest) in digests.iter().enumerate() {
+            let end = &mut self.bounds[Self::part_of(digest)].1;
+            self.indices[*end] = index as u32;
+            *end += usize::from(is_page(index));
         }
     }
 }
@@ -50,7 +57,8 @@ impl<T> Split<T> {
         groups: &Groups,
         mut visit: impl FnMut(&mut T, &[u32]) -> io::Result<()>,
     ) -> io::Result<()> {
-        let parts = self.0.iter().zip(&groups.0);
+        let parts =
+            self.0.iter().zip(groups.bounds.map(|(start, end)| &groups.indices[start..end]));
         let outcomes = parts.map(|(part, group)| part.take_turn(turn, |part| visit(part, group)));
         outcomes.reduce(Result::and).expect("there are parts")
     }

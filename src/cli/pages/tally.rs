@@ -5,9 +5,11 @@
 
 use std::io;
 
+use prefetch_index::prefetch_index;
+
 use super::split::{Groups, PART_COUNT, Split, staggered};
-use crate::bytes::flat_table::{FlatTable, PREFETCH_LEN};
-use crate::bytes::{TextStore, try_grow, try_push};
+use crate::bytes::flat_table::FlatTable;
+use crate::bytes::{Selection, TextStore, try_grow, try_push};
 use crate::md5::Digest;
 
 /// Where a text's totals are: its part, and its row there.
@@ -39,6 +41,8 @@ struct Part {
 pub struct Entries {
     /// Each record's row, and whether it was the first to have it.
     pub each: Vec<(Row, bool)>,
+    /// The indices of those that were.
+    pub new: Selection,
     groups: Groups,
 }
 
@@ -60,22 +64,22 @@ impl Tally {
         add: impl Fn(usize, &mut [u64]) -> io::Result<()>,
         entries: &mut Entries,
     ) -> io::Result<()> {
-        let Entries { each, groups } = entries;
+        let Entries { each, new, groups } = entries;
         each.clear();
         each.resize(digests.len(), Default::default());
         groups.regroup(digests, is_counted);
-        self.parts.visit(turn, groups, |Part { numbers, totals }, group| {
-            for indices in group.chunks(PREFETCH_LEN) {
-                let most = numbers.count() + indices.len();
-                if most > Row::MAX_IN_PART {
-                    return Err(io::ErrorKind::OutOfMemory.into());
-                } else if most * self.width > totals.capacity() {
-                    try_grow(totals, most * self.width)?;
-                }
-                numbers.reserve(indices.len())?;
-                let mut slots = numbers.slots();
-                indices.iter().for_each(|&index| slots.prefetch(&digests[index as usize].0));
-                for &index in indices {
+        let outcome = self.parts.visit(turn, groups, |Part { numbers, totals }, group| {
+            let most = numbers.count() + group.len();
+            if most > Row::MAX_IN_PART {
+                return Err(io::ErrorKind::OutOfMemory.into());
+            } else if most * self.width > totals.capacity() {
+                try_grow(totals, most * self.width)?;
+            }
+            totals.resize(most * self.width, 0);
+            numbers.with_each(
+                group,
+                |&index| &digests[index as usize].0,
+                |&index, slots| {
                     let (digest, next) = (digests[index as usize], slots.count());
                     let mut entry = [0; 20];
                     entry[..16].copy_from_slice(&digest.0);
@@ -84,16 +88,18 @@ impl Tally {
                     let number = u32::from_le_bytes([a, b, c, d]) as usize;
                     each[index as usize] =
                         (Row::new(Groups::part_of(digest), number), number == next);
-                }
-                // A loop of its own, in which these cache misses overlap too.
-                totals.resize(slots.count() * self.width, 0);
-                for &index in indices {
-                    let start = each[index as usize].0.0 as usize / PART_COUNT * self.width;
-                    add(index as usize, &mut totals[start..start + self.width])?;
-                }
-            }
-            Ok(())
-        })
+                    prefetch_index(&**totals, number * self.width);
+                    Ok(())
+                },
+            )?;
+            // A loop of its own, by when the totals are in cache.
+            group.iter().try_for_each(|&index| {
+                let start = each[index as usize].0.0 as usize / PART_COUNT * self.width;
+                add(index as usize, &mut totals[start..start + self.width])
+            })
+        });
+        new.select(each.iter().enumerate().map(|(index, &(_, is_new))| (is_new, index)));
+        outcome
     }
 
     /// Takes out the totals, and frees the tables.
@@ -133,10 +139,9 @@ impl Ledger {
         entries: &Entries,
         text: impl Fn(usize) -> &'a [u8],
     ) -> io::Result<()> {
-        for (index, &(row, _)) in entries.each.iter().enumerate().filter(|(_, (_, is_new))| *is_new)
-        {
+        for &index in entries.new.iter() {
             self.texts.push(text(index))?;
-            try_push(&mut self.rows, row)?;
+            try_push(&mut self.rows, entries.each[index].0)?;
         }
         Ok(())
     }

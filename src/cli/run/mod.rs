@@ -112,7 +112,7 @@ impl<const N: usize> Run<N> {
         }
         let pace = &mut read_options.pace;
         pace.read_budget = pace.read_budget.min(BUDGET / (threads * CHUNKS_PER_THREAD));
-        let reader = Reader::new(inputs, read_options);
+        let reader = Reader::new(inputs, read_options, threads);
         let _progress = Progress::start(&origins, reader.byte_count());
 
         let sink = InOrder {
@@ -131,6 +131,7 @@ impl<const N: usize> Run<N> {
             if batch.is_oversized() {
                 compute = unused.clone();
             }
+            batch.records.check_format(None);
             batch.records.check_encoding(style == Style::Json);
             if !S::CHANGES_OUTPUT {
                 batch.render(style, 0..batch.records.texts.len(), skips_invalid);

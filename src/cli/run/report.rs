@@ -55,8 +55,10 @@ impl Report {
                 .find(|&(_, problem)| problem == Problem::StrayQuote);
             self.untold_stray_quote = stray.map(|bad| message(records.problem(bad)));
         }
-        let is_bad = |index: usize| matches!(records.outcomes.all()[index], Outcome::Bad(_));
-        self.amp_count += records.with_amp.iter().filter(|&&index| !is_bad(index)).count();
+        let has_id = |index: usize| {
+            matches!(records.outcomes.all()[index], Outcome::Good | Outcome::Dropped)
+        };
+        self.amp_count += records.with_amp.iter().filter(|&&index| has_id(index)).count();
         if self.skips_invalid {
             self.blank_row_count += records.outcomes.blank_row_count();
         }

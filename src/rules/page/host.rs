@@ -51,6 +51,10 @@ fn parse(host: &[u8]) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
         return Ok(Host::Domain(decoded));
     }
     let text = str::from_utf8(host).map_err(|_| UrlError::NotUtf8)?;
+    if let Ok(address) = text.parse() {
+        // In its normal form, it need not go through IDNA first.
+        return Ok(Host::Ipv4(address));
+    }
     Ok(match Host::parse(text).map_err(|_| UrlError::Host)? {
         Host::Domain(name) => Host::Domain(name.into_bytes().into()),
         Host::Ipv4(address) => Host::Ipv4(address),

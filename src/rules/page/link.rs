@@ -3,10 +3,9 @@
 use fearless_simd::Simd;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
-use super::fast::try_split;
+use super::fast::{Hosts, try_split};
 use super::head::Head;
 use super::host::write_host;
-use super::split::split;
 use super::trim::trim;
 use crate::bytes::{Buffer, Span};
 use crate::rules::UrlError;
@@ -19,7 +18,7 @@ const MAX_LINK_LEN: usize = 16_000;
 pub fn link_text<'a, S: Simd>(
     simd: S,
     text: Span<'a>,
-    scratch: &mut Buffer,
+    hosts: &mut Hosts,
 ) -> Result<Span<'a>, UrlError> {
     let url = trim(simd, text)?;
     if url.len() > MAX_LINK_LEN {
@@ -27,7 +26,7 @@ pub fn link_text<'a, S: Simd>(
     }
     // The fast route takes only the four beginnings that a link may have.
     if try_split(simd, url).is_none() {
-        split(url, scratch)?;
+        hosts.split(simd, url)?;
         if has_scheme_twice(url.bytes()) {
             return Err(UrlError::SchemeTwice);
         }
@@ -105,5 +104,10 @@ pub fn has_scheme_twice(url: &[u8]) -> bool {
     let is_scheme =
         |word: &[u8]| word.eq_ignore_ascii_case(b"http") || word.eq_ignore_ascii_case(b"https");
     let ends_as_scheme = head.port.map_or(tail.starts_with(b"//"), <[u8]>::is_empty);
-    head.scheme.is_some() && is_scheme(head.host) && ends_as_scheme
+    let is_next_to_host = |scheme: &[u8]| {
+        url[scheme.len()..].strip_prefix(b"://").is_some_and(|rest| rest.starts_with(head.host))
+    };
+    is_scheme(head.host)
+        && ends_as_scheme
+        && head.scheme.is_some_and(|scheme| is_scheme(scheme) && is_next_to_host(scheme))
 }

@@ -18,10 +18,10 @@ use fearless_simd::Simd;
 use super::{PageRules, Parts, Reject, UrlError};
 use crate::bytes::{Buffer, Extent, Span, Texts};
 pub use base::Base;
+pub use fast::Hosts;
 use fast::{try_split, try_write_plain};
 use head::Head;
 pub use link::{has_scheme_twice, link_text, path_start, write_location};
-use split::split;
 use style::Styles;
 pub use style::table_host;
 use trim::trim;
@@ -32,29 +32,30 @@ use writer::FormWriter;
 pub struct Page {
     styles: Arc<Styles>,
     /// The URLs that the plain route left.
-    declined: Vec<usize>,
+    pub declined: Vec<usize>,
     base: Option<Base>,
     writer: FormWriter,
     resolved: Buffer,
-    host: Buffer,
+    hosts: Hosts,
 }
 
 impl Page {
     pub fn new(rules: &PageRules) -> Self {
-        let (declined, writer, resolved, host) = Default::default();
+        let (declined, writer, resolved, hosts) = Default::default();
         Self {
             styles: Styles::new(rules),
             declined,
             base: rules.base.clone(),
             writer,
             resolved,
-            host,
+            hosts,
         }
     }
 
     #[inline(always)]
     pub fn write_all<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts, reject: Reject) {
         let mut declined = std::mem::take(&mut self.declined);
+        declined.clear();
         if self.base.is_some() || self.styles.default.keep_case {
             declined.extend(0..urls.len());
         } else {
@@ -63,7 +64,7 @@ impl Page {
                 self.decline_touched(simd, forms, &mut declined);
             }
         }
-        for index in declined.drain(..) {
+        for index in declined.iter().copied() {
             let start = forms.buffer.len();
             if let Err(error) = self.write(simd, urls.span(index), &mut forms.buffer) {
                 reject(index, error);
@@ -79,7 +80,7 @@ impl Page {
         declined.iter().for_each(|&index| forms.extents[index] = Extent::default());
         for index in 0..forms.len() {
             let form = forms.span(index);
-            if !form.is_empty() && self.styles.of(simd, form).may_change(simd, form) {
+            if !form.is_empty() && self.styles.of(simd, form).may_change(form.bytes()) {
                 declined.push(index);
             }
         }
@@ -93,13 +94,13 @@ impl Page {
         }
         let address = match try_split(simd, url) {
             Some(address) => address,
-            None => split(url, &mut self.host)?,
+            None => self.hosts.split(simd, url)?,
         };
         self.writer.write(simd, &self.styles, address, out);
         Ok(())
     }
 
-    /// What [`split`] is given of `text`, cut as it cuts it.
+    /// What [`split`](split::split) is given of `text`, cut as it cuts it.
     pub fn parts<'a>(&'a mut self, text: Span<'a>) -> Option<Parts<'a>> {
         let mut url = text.narrow(trim_bytes(text.bytes()).ok()?.as_bytes());
         if let Some(base) = &self.base {

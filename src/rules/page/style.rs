@@ -50,21 +50,17 @@ impl Style {
         }
     }
 
-    /// Whether it can change a URL that is just a host and a path.
-    pub fn touches_plain_urls(&self) -> bool {
-        self.keep_case
-            || self.strip_www
-            || self.strip_trailing_slash
-            || !self.path_params.is_empty()
+    /// Whether it can change a URL that is just a host and a path, with no `;`.
+    fn touches_plain_urls(&self) -> bool {
+        self.keep_case || self.strip_www || self.strip_trailing_slash
     }
 
     /// Whether it may give a plain URL another form than `form`, which the default rules gave it.
     #[inline(always)]
-    pub fn may_change<S: Simd>(&self, simd: S, form: Span) -> bool {
+    pub fn may_change(&self, form: &[u8]) -> bool {
         self.keep_case
-            || (self.strip_www && form.bytes().starts_with(b"www."))
-            || (self.strip_trailing_slash && form.bytes().ends_with(b"/"))
-            || (!self.path_params.is_empty() && form.has_any(simd, b";"))
+            || (self.strip_www && form.starts_with(b"www."))
+            || (self.strip_trailing_slash && form.ends_with(b"/"))
     }
 }
 

@@ -2,8 +2,10 @@
 
 use fearless_simd::Simd;
 
-use crate::bytes::Span;
+use crate::bytes::{ByteSet, Span};
 use crate::rules::UrlError;
+
+const UNQUOTED: ByteSet = ByteSet::EMPTY.with(b"!").with_range(b'#', b'~');
 
 #[inline(always)]
 pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
@@ -11,6 +13,13 @@ pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
         && text.is_between(simd, b'!', b'~')
     {
         return Ok(text);
+    }
+    if let [b'"', first, .., b'"'] = text.bytes()
+        && let inside = text.slice(1, text.len() - 1)
+        && *first != b'#'
+        && inside.is_all(simd, &UNQUOTED)
+    {
+        return Ok(inside);
     }
     Ok(text.narrow(trim_bytes(text.bytes())?.as_bytes()))
 }

@@ -138,9 +138,13 @@ impl State<0> for Count {
             self.pages.keep_new(&findings.page_entries, |index| &findings.pages.forms[index])?;
             self.spellings
                 .keep_new(&findings.spelling_entries, |index| &findings.spellings[index])?;
-            let rows = findings.spelling_entries.each.iter().zip(&findings.page_entries.each);
-            rows.filter(|((_, is_new), _)| *is_new)
-                .try_for_each(|(_, &(page, _))| try_push(&mut self.page_of_spelling, page))
+            let page_of = |&index: &usize| findings.page_entries.each[index].0;
+            findings
+                .spelling_entries
+                .new
+                .iter()
+                .map(page_of)
+                .try_for_each(|page| try_push(&mut self.page_of_spelling, page))
         };
         records.fail_on(keep());
         Ok(())

@@ -4,7 +4,6 @@ use anyhow::Result;
 use clap::builder::Resettable::Reset;
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::Buffer;
 use crate::cli::Status;
 use crate::cli::engine::output::Output;
 use crate::cli::formats::{Column, Content, ExtraColumn, Problem, Records};
@@ -12,7 +11,7 @@ use crate::cli::links::{LinkStatus, LinkWriter, NewLink, WRITE_BUDGET, code_in};
 use crate::cli::options::{Database, FileArgs, parse_column};
 use crate::cli::run::{Batch, Report, State, Style};
 use crate::cli::terminal::counted;
-use crate::rules::{UrlError, link_text};
+use crate::rules::{Hosts, UrlError, link_text};
 
 #[derive(clap::Args)]
 #[command(
@@ -52,9 +51,9 @@ impl State<0> for Import {
     type Findings = ();
 
     fn settle(&mut self, Batch { records, .. }: &mut Batch<0>) -> Result<()> {
-        let (mut links, mut bad, mut scratch) = (Vec::new(), Vec::new(), Buffer::default());
+        let (mut links, mut bad, mut hosts) = (Vec::new(), Vec::new(), Hosts::default());
         for index in (0..records.texts.len()).filter(|&index| records.outcomes.is_good(index)) {
-            match read_link(records, index, &mut scratch) {
+            match read_link(records, index, &mut hosts) {
                 Ok(link) => links.push(link),
                 Err(problem) => bad.push((index, problem)),
             }
@@ -80,10 +79,10 @@ impl State<0> for Import {
 fn read_link<'a>(
     records: &'a Records,
     index: usize,
-    scratch: &mut Buffer,
+    hosts: &mut Hosts,
 ) -> Result<NewLink<'a>, Problem> {
     let (cell, code) = (records.texts.span(index), unguarded(records.extra(0, index).trim_ascii()));
-    let url = match dispatch!(records.level(), simd => link_text(simd, cell.narrow(unguarded(cell.bytes())), scratch))
+    let url = match dispatch!(records.level(), simd => link_text(simd, cell.narrow(unguarded(cell.bytes())), hosts))
     {
         Err(UrlError::Empty) if !code.is_empty() => return Err(Problem::NoUrl),
         url => url?.bytes(),

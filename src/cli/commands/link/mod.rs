@@ -8,13 +8,13 @@ use std::ffi::OsString;
 use anyhow::Result;
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::{Buffer, Texts};
+use crate::bytes::Texts;
 use crate::cli::engine::output::print;
 use crate::cli::formats::{Hints, Problem};
 use crate::cli::links::{LinkStatus, LinkWriter, NewLink, code_in, is_code};
 use crate::cli::options::Database;
 use crate::cli::{Status, warn};
-use crate::rules::link_text;
+use crate::rules::{Hosts, link_text};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -79,7 +79,7 @@ impl Pair {
     /// The trimmed URL, checked as `short` checks one.
     fn url(&self, level: Level) -> Result<Vec<u8>, String> {
         let given = Texts::from_iter([self.url.as_encoded_bytes()]);
-        let link = dispatch!(level, simd => link_text(simd, given.span(0), &mut Buffer::default()));
+        let link = dispatch!(level, simd => link_text(simd, given.span(0), &mut Hosts::default()));
         link.map(|link| link.bytes().to_vec()).map_err(|error| refusal(error, &self.url))
     }
 }

@@ -1,11 +1,12 @@
 //! JSON Lines: each object's text is the string under one key, and its answer is one more member.
 
+mod flat;
 mod object;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::failure::listed;
 use super::line_ends::LineEnds;
@@ -16,7 +17,7 @@ use super::{
     Answer, Content, ExtraColumn, Failure, InputFormat, Layout, Opened, Outcome, Problem,
     ReadOptions, Records, Shown,
 };
-use crate::bytes::Buffer;
+use crate::bytes::{Buffer, Span, Texts};
 use crate::cli::engine::{Feed, Pending, UTF8_BOM};
 use crate::cli::json;
 use crate::rules::UrlError;
@@ -118,14 +119,28 @@ impl JsonLines {
     }
 
     /// Also leaves in `slot` where the answer goes, if the line is an object.
-    fn text<'a>(&self, line: &'a [u8], slot: &mut Slot) -> Result<Cow<'a, [u8]>, Problem> {
-        let object = trimmed(line);
+    #[inline(always)]
+    fn text<'a, S: Simd>(
+        &self,
+        simd: S,
+        span: Span<'a>,
+        slot: &mut Slot,
+    ) -> Result<Cow<'a, [u8]>, Problem> {
+        let (line, object) = (span.bytes(), trimmed(span.bytes()));
         if object.is_empty() {
             return Err(UrlError::Empty.into());
         }
         let added_name = self.options.added_name.as_deref();
-        let found =
-            find(object, &self.path, added_name.unwrap_or_default()).ok_or(Problem::NotJson)?;
+        let stem = added_name.unwrap_or_default();
+        let found = match flat::try_find(
+            simd,
+            span.narrow(object),
+            self.path.as_bytes(),
+            stem.as_bytes(),
+        ) {
+            Some(found) => found,
+            None => find(object, &self.path, stem).ok_or(Problem::NotJson)?,
+        };
         let may_have_name = found.has_stem && added_name.is_some();
         *slot = Slot {
             at: line.trim_ascii_end().len() - "}".len(),
@@ -137,12 +152,13 @@ impl JsonLines {
 }
 
 /// The text of a JSON string and, if it `takes_numbers`, of a number.
-fn value_text(json: Option<&str>, takes_numbers: bool) -> Result<Cow<'_, [u8]>, Problem> {
-    let json = json.unwrap_or("null");
-    match json.as_bytes() {
+#[inline(always)]
+fn value_text(json: Option<&[u8]>, takes_numbers: bool) -> Result<Cow<'_, [u8]>, Problem> {
+    let json = json.unwrap_or(b"null");
+    match json {
         b"null" => Err(UrlError::Empty.into()),
-        [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => Ok(inside.into()),
-        [b'"', ..] => match serde_json::from_str::<String>(json) {
+        [b'"', inside @ .., b'"'] if memchr::memchr(b'\\', inside).is_none() => Ok(inside.into()),
+        [b'"', ..] => match serde_json::from_slice::<String>(json) {
             Ok(text) => Ok(text.into_bytes().into()),
             Err(_) => Err(Problem::NotAString),
         },
@@ -154,40 +170,44 @@ fn value_text(json: Option<&str>, takes_numbers: bool) -> Result<Cow<'_, [u8]>, 
 /// A value that is no string or number stays JSON, for the command to refuse.
 fn extra_text<'a>(line: &'a [u8], key: &str) -> Cow<'a, [u8]> {
     let json =
-        find(trimmed(line), key, key).and_then(|found| found.value).filter(|&json| json != "null");
-    value_text(json, true).unwrap_or(json.map_or(&line[..0], str::as_bytes).into())
+        find(trimmed(line), key, key).and_then(|found| found.value).filter(|&json| json != b"null");
+    value_text(json, true).unwrap_or(json.unwrap_or(&line[..0]).into())
 }
 
 impl InputFormat for JsonLines {
     fn split(&self, records: &mut Records) {
         let mut slots = std::mem::take(&mut records.slots);
-        records.pick_from_lines(Blanks::Empty, |line| {
+        dispatch!(records.level(), simd => records.pick_from_lines(Blanks::Empty, #[inline(always)] |line| {
             let mut slot = Slot::default();
-            let text = self.text(line, &mut slot);
+            let text = self.text(simd, line, &mut slot);
             slots.push(slot);
             text
-        });
+        }));
         records.slots = slots;
         for key in self.options.extra_columns.iter().map(ExtraColumn::key) {
-            let value = |&line| records.texts.buffer.derive(line, |line| extra_text(line, &key));
+            let value =
+                |&line| records.texts.buffer.derive(line, |line| extra_text(line.bytes(), &key));
             records.extras.push(records.wholes.iter().map(value).collect());
         }
     }
 
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
-        let (records, answers) = (shown.records, answer.spelled(shown.records.level()));
+        let (records, is_number) = (shown.records, answer.format.is_some());
+        let answers = answer.spelled(records.level());
         let member_start = |number| json::member_start(&self.options.numbered_name(number));
-        let usual_start = member_start(self.name_number);
+        let usual_start = Texts::from_iter([member_start(self.name_number)]);
         dispatch!(records.level(), simd => for (index, outcome) in shown.iter() {
             let (Slot { at, separators, name_number }, line) = (records.slots[index], records.whole(index));
             if name_number > 0 {
                 out.push_span(simd, line.slice(0, at));
-                let start = match name_number == self.name_number {
-                    true => Cow::from(&usual_start),
-                    false => member_start(name_number).into(),
-                };
-                out.extend(&start.as_bytes()[1 - separators..]);
+                // An empty object needs no comma.
+                if name_number == self.name_number {
+                    out.push_span(simd, usual_start.span(0).skip(1 - separators));
+                } else {
+                    out.extend(&member_start(name_number).as_bytes()[1 - separators..]);
+                }
                 match outcome {
+                    Outcome::Good if is_number => json::write_unescaped(simd, answers.span(index), out),
                     Outcome::Good => json::write_span(simd, answers.span(index), out),
                     _ => out.push_first(*b"null", 4),
                 }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 #[derive(Default)]
 pub struct Found<'a> {
     /// The JSON text of the member that was asked for.
-    pub value: Option<&'a str>,
+    pub value: Option<&'a [u8]>,
     pub is_empty: bool,
     /// Whether some key starts with the stem that was asked about.
     pub has_stem: bool,
@@ -29,7 +29,7 @@ pub fn find<'a>(object: &'a [u8], path: &str, stem: &str) -> Option<Found<'a>> {
             _ if !starts_alike(path.as_bytes(), key) => return members.skip(),
             None => (if key == path.as_bytes() { 3 } else { 2 }, Some(members.value()?)),
             Some(b'.') => {
-                let inner = find(members.value()?.as_bytes(), &path[key.len() + 1..], stem);
+                let inner = find(members.value()?, &path[key.len() + 1..], stem);
                 (1, inner.and_then(|inner| inner.value))
             }
             Some(_) => return members.skip(),
@@ -42,8 +42,10 @@ pub fn find<'a>(object: &'a [u8], path: &str, stem: &str) -> Option<Found<'a>> {
     Some(found)
 }
 
-fn starts_alike(text: &[u8], start: &[u8]) -> bool {
-    text.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
+#[inline(always)]
+pub fn starts_alike(text: &[u8], start: &[u8]) -> bool {
+    text.get(..start.len())
+        .is_some_and(|ours| ours.iter().zip(start).all(|(a, b)| a.eq_ignore_ascii_case(b)))
 }
 
 /// The keys of `object`. With `depth` above 1, those of an object in it stand for that object's.
@@ -51,7 +53,7 @@ pub fn keys(object: &[u8], depth: usize) -> Vec<String> {
     let mut all = Vec::new();
     each_member(object, |key, members| {
         let (key, value) = (String::from_utf8_lossy(key), members.value()?);
-        let inner = if depth > 1 { keys(value.as_bytes(), depth - 1) } else { Vec::new() };
+        let inner = if depth > 1 { keys(value, depth - 1) } else { Vec::new() };
         all.extend(inner.is_empty().then(|| key.to_string()));
         all.extend(inner.iter().map(|inner| format!("{key}.{inner}")));
         Some(())
@@ -61,13 +63,13 @@ pub fn keys(object: &[u8], depth: usize) -> Vec<String> {
 
 /// The value after a key, which must be taken in one of these two ways.
 trait Value<'a> {
-    fn value(&mut self) -> Option<&'a str>;
+    fn value(&mut self) -> Option<&'a [u8]>;
     fn skip(&mut self) -> Option<()>;
 }
 
 impl<'a, M: MapAccess<'a>> Value<'a> for M {
-    fn value(&mut self) -> Option<&'a str> {
-        self.next_value().ok().map(RawValue::get)
+    fn value(&mut self) -> Option<&'a [u8]> {
+        self.next_value().ok().map(|json: &RawValue| json.get().as_bytes())
     }
 
     fn skip(&mut self) -> Option<()> {

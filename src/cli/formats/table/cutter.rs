@@ -89,8 +89,10 @@ impl RowCutter {
         }
 
         let (mut start, mut blank_at, mut table_end) = (0, None, None);
-        let scanned =
-            RowScanner::new(self.table.dialect, self.line_ends).scan(rows, true, |boundary| {
+        let scanned = RowScanner::new(self.table.dialect, self.line_ends).scan::<false>(
+            rows,
+            true,
+            |boundary| {
                 if let (Boundary::Row { end, next }, None) = (boundary, table_end) {
                     let row = &bytes[start..end];
                     let is_short = next - start < MAX_MARKER_LEN;
@@ -100,7 +102,8 @@ impl RowCutter {
                     start = next;
                 }
                 Continue(())
-            });
+            },
+        );
         scanned.ok().and(table_end.map(Stop::TableEnds).or(blank_at.map(Stop::Undecided)))
     }
 }

@@ -3,6 +3,7 @@
 mod cell;
 mod cutter;
 mod heading;
+mod regular;
 mod scanner;
 mod top;
 
@@ -142,7 +143,7 @@ impl Table {
         extras.resize(self.extra_columns.len(), Vec::new());
         let (mut row_start, mut cell_start, mut cell_count) = (chunk.start, chunk.start, 0);
         let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), 0, Vec::new());
-        let scanned = RowScanner::new(self.dialect, *line_ends).scan(
+        let scanned = RowScanner::new(self.dialect, *line_ends).scan::<true>(
             cells.buffer.span(*chunk),
             true,
             #[inline(always)]
@@ -215,7 +216,7 @@ impl InputFormat for Table {
 
         let name = self.header.as_ref().map(|names| names[self.column].as_bytes());
         for index in 0..row_count {
-            records.texts.replace(index, |cell| self.dialect.text(cell));
+            records.texts.replace(index, |cell| self.dialect.text(cell.bytes()));
             let row = records.whole(index).bytes();
             let may_be_heading = row.starts_with(UTF8_BOM)
                 || name.is_some_and(|name| {
@@ -230,7 +231,7 @@ impl InputFormat for Table {
         for values in &mut records.extras {
             values.resize(row_count, Extent::default());
             values.iter_mut().for_each(|value| {
-                *value = records.texts.buffer.derive(*value, |cell| self.dialect.text(cell))
+                *value = records.texts.buffer.derive(*value, |cell| self.dialect.text(cell.bytes()))
             });
         }
         for (index, cell_count) in ragged {

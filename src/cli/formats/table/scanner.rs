@@ -8,6 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use fearless_simd::{Level, dispatch};
 
 use super::cell::unquoted;
+use super::regular::try_ends;
 use crate::bytes::{Buffer, Offsets, Span};
 use crate::cli::engine::{Framer, Pending, ReadError};
 use crate::cli::formats::line_ends::LineEnds;
@@ -43,13 +44,15 @@ impl Dialect {
     pub fn cells(self, text: &[u8]) -> Option<Vec<String>> {
         let (mut row, mut cells, mut start) = (Buffer::default(), Vec::new(), 0);
         row.extend(text);
-        let flow = RowScanner::new(self, LineEnds::Lf).scan(row.span_from(0), true, |boundary| {
-            let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
-            cells.push(String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned());
-            start = end + 1;
-            let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
-            if is_done { Break(()) } else { Continue(()) }
-        });
+        let flow =
+            RowScanner::new(self, LineEnds::Lf).scan::<true>(row.span_from(0), true, |boundary| {
+                let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
+                cells
+                    .push(String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned());
+                start = end + 1;
+                let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
+                if is_done { Break(()) } else { Continue(()) }
+            });
         cells.resize(cells.len().max(1), String::new());
         (flow.is_ok() && cells.len() <= MAX_COLUMNS).then_some(cells)
     }
@@ -101,7 +104,7 @@ impl Framer for RowScanner {
             self.row_start = ending.map_or(self.row_start, |ending| ending.end);
             self.scanned = self.line_ends.settled_len(bytes, is_whole);
         }
-        self.scan(text, is_whole, |_| Continue(())).map(drop)
+        self.scan::<false>(text, is_whole, |_| Continue(())).map(drop)
     }
 
     fn whole_len(&self) -> usize {
@@ -135,8 +138,9 @@ impl RowScanner {
     }
 
     /// Reports each new boundary in `text` until `visit` breaks. If `is_whole`, no more will come.
+    /// Without `CELLS`, it may pass over the ends of cells.
     #[inline(always)]
-    pub fn scan(
+    pub fn scan<const CELLS: bool>(
         &mut self,
         text: Span,
         is_whole: bool,
@@ -148,20 +152,43 @@ impl RowScanner {
         let needles =
             [b'\n', b'\r', if has_quotes { b'"' } else { b'\n' }, delimiter.unwrap_or(b'\n')];
         let mut offsets = Offsets::default();
-        for block in (self.scanned..text.len()).step_by(Offsets::BLOCK_LEN) {
+        while self.scanned < text.len() {
+            let block = self.scanned;
+            if block == self.row_start && self.line_ends == LineEnds::Lf && has_quotes {
+                let delimiter = delimiter.unwrap_or(b'\n');
+                for &at in dispatch!(level, simd => try_ends::<_, CELLS>(simd, text, block, delimiter, &mut offsets))
+                {
+                    let row_end = if bytes[at] == b'\n' { self.end_row(bytes, at) } else { None };
+                    if visit(row_end.unwrap_or(Boundary::Cell { end: at })).is_break() {
+                        self.scanned = at + 1;
+                        return Ok(Break(()));
+                    }
+                }
+                self.scanned = self.row_start;
+                if self.scanned > block {
+                    continue;
+                }
+            }
+            self.scanned = text.len().min(block + Offsets::BLOCK_LEN);
             for &at in
                 dispatch!(level, simd => offsets.in_block::<_, 6>(simd, text, block, &needles))
             {
-                if let Some(boundary) =
+                let Some(boundary) =
                     self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
-                    && visit(boundary).is_break()
-                {
+                else {
+                    continue;
+                };
+                if visit(boundary).is_break() {
                     self.scanned = at + 1;
                     return Ok(Break(()));
                 }
+                // Most of this block is used, so the fast route may try again.
+                if self.row_start > block + Offsets::BLOCK_LEN / 2 {
+                    self.scanned = self.row_start;
+                    break;
+                }
             }
         }
-        self.scanned = self.scanned.max(text.len());
         if !is_whole || self.row_start == bytes.len() {
             return Ok(Continue(()));
         }

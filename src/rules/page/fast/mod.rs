@@ -1,8 +1,10 @@
-//! The fast routes. Neither rejects: what they are unsure of goes to [`split`](super::split).
+//! The fast routes. None rejects by itself: what they are unsure of goes to [`split`](super::split).
 
+mod known_host;
 mod masks;
 mod plain_host;
 mod plain_url;
 
+pub use known_host::Hosts;
 pub use plain_host::try_split;
 pub use plain_url::try_write_plain;

@@ -1,12 +1,12 @@
 //! The route for a URL whose host needs nothing but lower-casing, whatever follows it.
 //!
-//! After the scheme, the host runs to the first byte that no host has. It is plain if every joint
-//! (a dot or dash) follows a letter or digit, and its last label starts with a letter:
+//! After the scheme, the host runs to the first byte that no host has. It is plain if no label is
+//! empty, and the last starts with a letter:
 //!
 //! ```text
 //! text      my-shop.Example.com:81/a?b    a..com/    10.0.0.1/
 //! not host  ...................x..x.x.    ......x    ........x
-//! joints    ..x....x.......x..........    .xx....    ..x.x.x..
+//! dots      .......x.......x..........    .xx....    ..x.x.x..
 //! verdict   host, port 81 and a tail      loose      may be IPv4
 //! ```
 
@@ -26,7 +26,7 @@ pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Address<'_>> {
     let masks = Masks::of(rest.window(simd, 0));
     let host_len = masks
         .try_host_len(rest.load(0), rest.len())
-        .filter(|&len| masks.loose_joints() & low_bits(len) == 0)?;
+        .filter(|&len| masks.loose_dots() & low_bits(len) == 0)?;
     let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
     match tail.get(0) {
         Some(b':') => try_split_port(host, tail.skip(1)),

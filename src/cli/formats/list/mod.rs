@@ -1,16 +1,18 @@
 //! A list: each line must plainly be one URL. What else a line could be is refused, not guessed at.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u8x64};
+mod suspects;
+
+use std::ops::Range;
 
 use super::lines::LineCutter;
 use super::outcomes::Blanks;
 use super::{Cutter, Failure, InputFormat, Opened, Problem, ReadOptions, Records, table};
-use crate::bytes::{Span, WINDOW_LEN, low_bits, release};
+use crate::bytes::release;
 use crate::cli::engine::Feed;
 use crate::cli::terminal::is_invisible;
 use crate::md5::Digest;
 use crate::rules::{Canonicalizer, Rules, UrlError, has_scheme_twice, trim_bytes, trim_space};
+use suspects::{Suspects, suspects};
 
 /// A table's header may be this far down.
 const MAX_TOP_LINES: usize = 1000;
@@ -89,21 +91,19 @@ struct List {
 impl InputFormat for List {
     fn split(&self, records: &mut Records) {
         records.split_lines(Blanks::EmptyOrComment);
+    }
+
+    fn check(&self, records: &mut Records, runs: &mut dyn Iterator<Item = Range<usize>>) {
         if !self.is_checked {
             return;
         }
-        let mut canonicalizer = None;
-        for index in doubtful_lines(records) {
-            let line = &records.texts[index];
-            let located = records.input.site.as_ref().map_or(line.into(), |site| site.locate(line));
-            match self.check(&located, &mut canonicalizer) {
-                Err(problem) => records.outcomes.reject(index, problem),
-                Ok(()) if memchr::memmem::find(line, b"&amp;").is_some() => {
-                    records.with_amp.push(index)
-                }
-                Ok(()) => {}
+        let (Suspects { doubtful, with_amp }, mut canonicalizer) = (suspects(records, runs), None);
+        for index in doubtful {
+            if let Err(problem) = self.check_line(&records.texts[index], &mut canonicalizer) {
+                records.outcomes.overrule(index, problem);
             }
         }
+        records.with_amp = with_amp;
     }
 
     fn is_whole_lines(&self) -> bool {
@@ -113,7 +113,11 @@ impl InputFormat for List {
 
 impl List {
     /// A line that the rules will reject anyway is left to them.
-    fn check(&self, line: &[u8], canonicalizer: &mut Option<Canonicalizer>) -> Result<(), Problem> {
+    fn check_line(
+        &self,
+        line: &[u8],
+        canonicalizer: &mut Option<Canonicalizer>,
+    ) -> Result<(), Problem> {
         let Ok(url) = trim_bytes(line) else { return Ok(()) };
         if let Some(mark) =
             url.chars().take(1).chain(url.chars().next_back()).find(|&c| is_invisible(c))
@@ -149,40 +153,4 @@ impl List {
         };
         if is_harmless { Ok(()) } else { Err(Problem::InnerSpace) }
     }
-}
-
-/// The lines that any check could concern. Finding them takes one pass, with almost no branches.
-fn doubtful_lines(records: &Records) -> Vec<usize> {
-    let (chunk, lines) = (records.chunk, &records.texts.extents);
-    let text = records.texts.buffer.span(chunk);
-    let (mut doubtful, mut index) = (Vec::new(), 0);
-    dispatch!(records.level(), simd => for at in (0..text.len()).step_by(WINDOW_LEN) {
-        let mut hits = doubts(simd, text, at);
-        while hits != 0 {
-            let hit = chunk.start + at + hits.trailing_zeros() as usize;
-            index += lines[index..].iter().take_while(|line| line.end <= hit).count();
-            let Some(line) = lines.get(index) else { return };
-            if line.start <= hit && doubtful.last() != Some(&index) {
-                doubtful.push(index);
-            }
-            // The rest of this line can add nothing.
-            let done = if line.start <= hit { line.end } else { line.start };
-            hits &= !low_bits(done - chunk.start - at);
-        }
-    });
-    doubtful
-}
-
-/// Spaces, the `;` that ends an entity, bytes that may start white space or an invisible mark, and
-/// the `/http` of a second scheme.
-#[inline(always)]
-fn doubts<S: Simd>(simd: S, text: Span, at: usize) -> u64 {
-    let bytes: &[u8; WINDOW_LEN + 4] = text.load(at);
-    let shifted = |by: usize| u8x64::from_slice(simd, &bytes[by..by + WINDOW_LEN]);
-    let (first, small) = (shifted(0), 0x20);
-    let starts_mark = first.simd_eq(0xc2) | (first & 0xfc).simd_eq(0xe0);
-    let starts_scheme = first.simd_eq(b'/')
-        & (shifted(1) | small).simd_eq(b'h')
-        & (shifted(4) | small).simd_eq(b'p');
-    (first.simd_eq(b' ') | first.simd_eq(b';') | starts_mark | starts_scheme).to_bitmask()
 }
