@@ -2,12 +2,14 @@
 
 use fastrand::Rng;
 
-/// A name, and how to make one line.
+/// A name, and how to make one line of a list.
 type Shape = (&'static str, fn(&mut Rng) -> String);
 
-pub const SHAPES: [Shape; 10] = [
+pub const SHAPES: [Shape; 12] = [
     ("plain", plain),
-    ("query", |rng| with_parameters(rng.usize(2..=8), rng)),
+    ("query", query),
+    ("quoted lines", |rng| format!("\"{}\"", plain(rng))),
+    ("user names", |rng| plain(rng).replacen("://", &format!("://{}@", word(rng)), 1)),
     ("bare domains", |rng| format!("{}{}.{}", word(rng), word(rng), pick(&TLDS, rng))),
     ("non-ASCII paths", |rng| {
         format!("https://{}/wiki/{}_{}", host(rng), foreign_word(rng), foreign_word(rng))
@@ -53,13 +55,93 @@ pub fn list(mut make_line: impl FnMut(&mut Rng) -> String) -> String {
     list
 }
 
-/// `list` as the middle column of three.
-pub fn table(list: &str) -> String {
-    let row = |(n, line): (usize, &str)| match line.contains(',') {
-        true => format!("{n},\"{line}\",200\n"),
-        false => format!("{n},{line},200\n"),
-    };
-    "n,url,status\n".to_owned() + &list.lines().enumerate().map(row).collect::<String>()
+/// A name, the arguments that read it, what comes first, how to wrap a URL, and what comes last.
+type Wrapping = (&'static str, &'static str, fn() -> String, fn(&str) -> String, &'static str);
+
+pub const FORMATS: [Wrapping; 7] = [
+    ("table, 3 columns", "-c url", || "n,url,status\n".into(), |url| format!("7,{url},200\n"), ""),
+    (
+        "table, 40 columns",
+        "-c url",
+        || (0..39).map(|n| format!("c{n},")).collect::<String>() + "url\n",
+        |url| format!("{}{url}\n", "200,\"A title, quoted\",0.25,".repeat(13)),
+        "",
+    ),
+    (
+        "JSON Lines, flat",
+        "-c url",
+        String::new,
+        |url| format!("{{\"title\":\"A title\",\"url\":\"{url}\",\"status\":200}}\n"),
+        "",
+    ),
+    (
+        "JSON Lines, nested",
+        "-c request.url",
+        String::new,
+        |url| {
+            format!("{{\"tags\":[\"a\",\"b\"],\"request\":{{\"url\":\"{url}\"}},\"status\":200}}\n")
+        },
+        "",
+    ),
+    (
+        "log",
+        "--site example.com",
+        String::new,
+        |url| {
+            let (path, agent) = (
+                &url[url.find("//").unwrap() + 1..],
+                "Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0",
+            );
+            format!(
+                "192.0.2.1 - - [03/Nov/2026:08:15:00 +0000] \"GET {path} HTTP/1.1\" 200 512 \"-\" \"{agent}\"\n"
+            )
+        },
+        "",
+    ),
+    (
+        "text",
+        "--from text",
+        String::new,
+        |url| format!("- A page worth reading (see {url}), and a note.\n"),
+        "",
+    ),
+    (
+        "sitemap",
+        "",
+        || "<urlset>\n".into(),
+        |url| format!("<url><loc>{url}</loc><lastmod>2026-11-03</lastmod></url>\n"),
+        "</urlset>\n",
+    ),
+];
+
+/// About 64 MiB in one format, made of the first URLs of `list`, and their number.
+pub fn wrapped((_, _, first, wrap, last): Wrapping, list: &str) -> (String, usize) {
+    let mut text = first();
+    let count = list
+        .lines()
+        .take_while(|url| {
+            text.len() < LIST_LEN && {
+                text += &wrap(url);
+                true
+            }
+        })
+        .count();
+    (text + last, count)
+}
+
+/// Tables for 1,000 hosts, among them those of the first lines of `list`.
+pub fn rules_file(list: &str) -> String {
+    let hosts = list
+        .lines()
+        .filter_map(|url| url.split('/').nth(2))
+        .map(|host| host.trim_start_matches("www."));
+    let hosts: std::collections::BTreeSet<_> = hosts.take(1000).collect();
+    let table = |host| format!("[host.\"{host}\"]\nkeep-case = true\nonly-param = [\"v\"]\n");
+    "strip-tracking = true\n".to_owned() + &hosts.into_iter().map(table).collect::<String>()
+}
+
+pub fn query(rng: &mut Rng) -> String {
+    with_parameters(rng.usize(2..=8), rng)
 }
 
 pub fn plain(rng: &mut Rng) -> String {

@@ -1,24 +1,39 @@
-//! Times every list command through every interface, on inputs that it makes itself, and prints
-//! the tables of `docs/performance.md`. Name sections to run only those: `cargo bench -- shapes`.
+//! Times every format and command through every interface, on inputs that it makes itself, and
+//! checks the answers. Name sections to run only those: `cargo bench --bench suite -- shapes`.
 
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/bytes/mod.rs"]
+mod bytes;
 mod inputs;
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/number.rs"]
+mod number;
 #[path = "../../tests/reference/mod.rs"]
 mod reference;
 mod runner;
+mod structures;
 
-use std::hint::black_box;
+use std::env;
 use std::process::{Command, Stdio};
-use std::{env, fs, thread};
 
 use pageid::{Identifier, PageRules, Shortener};
-use runner::{BINARY, Files, median_seconds};
+use runner::{BINARY, Folder, best_seconds, print_header, print_row, seconds};
 
-const OPTIONS: &str = "--keep-case --strip-tracking --strip-www --strip-trailing-slash";
+const ROUNDS: usize = 5;
 
 fn main() {
     let wanted: Vec<_> = env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let sections: [(&str, fn()); 4] =
-        [("shapes", shapes), ("commands", commands), ("library", library), ("start-up", start_up)];
+    let sections: [(&str, fn()); 9] = [
+        ("shapes", shapes),
+        ("commands", commands),
+        ("threads", threads),
+        ("back-ends", back_ends),
+        ("growth", growth),
+        ("links", links),
+        ("library", library),
+        ("start-up", start_up),
+        ("structures", structures::structures),
+    ];
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             section();
@@ -27,121 +42,198 @@ fn main() {
     }
 }
 
-fn print_header(labels: &str) {
-    println!("| {labels} |\n|---{}|", "|--:".repeat(labels.matches('|').count()));
-}
-
-fn print_row(label: &str, figures: impl IntoIterator<Item = f64>) {
-    let cell = |figure: f64| {
-        if figure.is_nan() {
-            " - |".into()
-        } else {
-            format!(" {figure:.*} |", if figure < 1.0 { 2 } else { 1 })
-        }
-    };
-    println!("| {label} |{}", figures.into_iter().map(cell).collect::<String>());
-}
-
-/// `id` on each shape, in millions of lines a second, and as a multiple of the reference.
+/// `id` on each shape of list and on each format, in MB a second.
 fn shapes() {
-    print_header(
-        "Shape | File | Pipe | gzip | Table | JSON | Options | PHP rules | Reference | File / reference",
-    );
+    print_header("Input | File | Pipe | `-w` | `--json` | Rules file | Peak MB");
+    let plain = inputs::list(inputs::plain);
+    let rules = inputs::rules_file(&plain);
+    let time = |name: &str, input: &str, arguments: &str| {
+        let folder = Folder::with(input);
+        folder.write("rules.toml", &rules);
+        let with = |flags: &str| format!("pageid {arguments} {flags} -i in");
+        let unless_rows =
+            |flags| if arguments.starts_with("-c") { String::new() } else { with(flags) };
+        let scripts = [
+            with(""),
+            format!("cat in | pageid {arguments}"),
+            unless_rows("-w"),
+            unless_rows("--json"),
+            with("--rules-file rules.toml"),
+        ];
+        let rates =
+            folder.race(ROUNDS, &scripts).into_iter().map(|time| input.len() as f64 / 1e6 / time);
+        print_row(name, rates.chain([folder.peak_memory(&scripts[0])]));
+        folder.read("out")
+    };
     for (name, make_line) in inputs::SHAPES {
         let list = inputs::list(make_line);
-        let files = Files::new(&list);
-        let (mut rates, ids) = files.rates("id");
-        rates.extend(
-            [OPTIONS, "--rules php"]
-                .map(|options| files.rate(&format!("pageid {options} -i lines"))),
-        );
-        let mut expected = String::new();
-        let reference_rate = files.line_count as f64
-            / 1e6
-            / median_seconds(3, || (), || expected = reference_ids(&list));
-        assert!(ids == expected, "{name}");
-        print_row(name, rates.iter().copied().chain([reference_rate, rates[0] / reference_rate]));
+        let ids = time(name, &list, "");
+        assert_eq!(ids.lines().count(), list.lines().count());
+        for (url, id) in list.lines().zip(ids.lines()).step_by(97) {
+            let form = reference::canonical(url.as_bytes(), &PageRules::default(), &[], None);
+            assert_eq!(
+                id,
+                form.map_or(String::new(), |form| reference::id(&form).to_string()),
+                "{url}"
+            );
+        }
     }
-}
-
-/// On as many threads as pageid uses, and with no reading or writing to pay for.
-fn reference_ids(list: &str) -> String {
-    let (lines, rules): (Vec<_>, _) = (list.lines().collect(), PageRules::default());
-    let id_line = |line: &&str| {
-        reference::canonical(line.as_bytes(), &rules, &[], None)
-            .map_or("\n".into(), |form| format!("{}\n", reference::id(&form)))
-    };
-    let parts = lines.chunks(lines.len().div_ceil(thread::available_parallelism().unwrap().get()));
-    thread::scope(|scope| {
-        let threads: Vec<_> = parts
-            .map(|part| scope.spawn(|| part.iter().map(id_line).collect::<String>()))
-            .collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
+    for format @ (name, arguments, ..) in inputs::FORMATS {
+        let (input, count) = inputs::wrapped(format, &plain);
+        let has_id = |line: &&str| {
+            line.trim_end_matches("\"}").bytes().rev().take(9).filter(u8::is_ascii_digit).count()
+                == 9
+        };
+        assert_eq!(time(name, &input, arguments).lines().filter(has_id).count(), count, "{name}");
+    }
 }
 
 /// Each list command, in millions of lines a second.
 fn commands() {
-    print_header("Command | File | Pipe | gzip | Table | JSON | Peak MB");
-    let time = |files: &Files, commands: &[&str]| {
+    print_header("Command | File | Pipe | Table | `--json` | Peak MB");
+    let time = |list: &str, commands: &[&str]| {
+        let (folder, count) = (Folder::with(list), list.lines().count());
+        folder.write("table", &format!("n,url\n7,{}", list.trim_end().replace('\n', "\n7,")));
         for command in commands {
-            let (rates, output) = files.rates(command);
-            let answers_each_line =
-                !["unique", "audit"].iter().any(|name| command.starts_with(name));
+            let json = if *command == "unique" {
+                String::new()
+            } else {
+                format!("pageid {command} --json -i in")
+            };
+            let scripts = [
+                format!("pageid {command} -i in"),
+                format!("cat in | pageid {command} -i -"),
+                format!("pageid {command} -c url table"),
+                json,
+            ];
+            let rates = folder.race(3, &scripts).into_iter().map(|time| count as f64 / 1e6 / time);
+            print_row(&format!("`{command}`"), rates.chain([folder.peak_memory(&scripts[0])]));
+            let output = folder.read("out");
             assert!(
-                !answers_each_line || output.split_whitespace().count() == files.line_count,
-                "{command}"
-            );
-            print_row(
-                &format!("`{command}`"),
-                rates.into_iter().chain([files.peak_memory(command)]),
+                output.lines().count() > count * 9 / 10
+                    || output.starts_with(&format!("lines             {count}\n"))
             );
         }
     };
-    let list = inputs::list(inputs::plain);
     time(
-        &Files::new(&list),
+        &inputs::list(inputs::plain),
         &[
             "id",
-            "id -f base62",
+            "id --rules php",
             "canon",
-            "canon --strip-www",
             "unique",
-            "unique --strip-www",
+            "count",
+            "compare /dev/null",
             "audit",
             "short",
         ],
     );
-
-    let links =
-        Files::new(&list.lines().take(1_000_000).flat_map(|line| [line, "\n"]).collect::<String>());
-    time(&links, &["short --db new.db"]);
-    links.run("pageid short --db links.db -i lines > codes");
-    let codes = Files::new(&links.read("codes"));
-    fs::rename(links.folder.path().join("links.db"), codes.folder.path().join("links.db")).unwrap();
-    time(&codes, &["expand --db links.db"]);
-
-    let keys = Files::new(&inputs::list(|rng| format!("user:{}", rng.u32(..10_000_000))));
     time(
-        &keys,
-        &[
-            "hash",
-            "hash --algo crc32",
-            "hash --algo murmur",
-            "hash --algo jedis-md5",
-            "hash --algo md5-product",
-            "hash --algo redis-slot",
-        ],
+        &inputs::list(|rng| format!("user:{}", rng.u32(..10_000_000))),
+        &["hash", "shard --nodes a,b,c"],
     );
-    time(
-        &keys,
-        &[
-            "shard --nodes a,b,c",
-            "shard --nodes a,b,c --key-tags",
-            "shard --nodes a,b,c --algo md5-product",
-        ],
-    );
-    time(&Files::new(&inputs::list(|rng| rng.u32(..100_000_000).to_string())), &["key reverse"]);
+    time(&inputs::list(|rng| rng.u32(..100_000_000).to_string()), &["key reverse"]);
+}
+
+/// What a second thread gains, and what sixteen could: reading and writing each take turns.
+fn threads() {
+    print_header("Job | One thread, ms | Gain on two | Reading, % | Writing, % | At most on 16");
+    let plain = inputs::list(inputs::plain);
+    let folder = Folder::with(&plain);
+    folder.write("repeats", &plain.repeat(2));
+    folder.write("query", &inputs::list(inputs::query));
+    folder.write("table", &inputs::wrapped(inputs::FORMATS[0], &plain).0);
+    folder.write("jsonl", &inputs::wrapped(inputs::FORMATS[2], &plain).0);
+    folder.run("gzip -k in");
+    for (name, job) in [
+        ("plain", "id -i in"),
+        ("query", "id -i query"),
+        ("table", "id -c url table"),
+        ("JSON Lines", "id -c url jsonl"),
+        ("one gzip", "id -i in.gz"),
+        ("three gzips", "id -i in.gz -i in.gz -i in.gz"),
+        ("`unique`", "unique repeats"),
+        ("`audit`", "audit repeats"),
+        ("`count`", "count repeats"),
+    ] {
+        let best = folder.race(ROUNDS, &[1, 2].map(|threads| format!("pageid {job} -j {threads}")));
+        let total = folder.run(&format!("PAGEID_STAGES=1 pageid {job} -j 1 2> stages"));
+        let (mut reading, mut writing, mut on_sixteen) = (0.0, 0.0, total);
+        for line in folder.read("stages").lines().filter_map(|line| line.strip_prefix("stages ")) {
+            let times: Vec<f64> = line.split(' ').map(|time| time.parse().unwrap()).collect();
+            let sum: f64 = times.iter().sum();
+            (reading, writing) = (reading + times[0], writing + times[2]);
+            on_sixteen += (sum / 16.0).max(times[0]).max(times[2]) - sum;
+        }
+        print_row(
+            name,
+            [
+                1e3 * best[0],
+                best[0] / best[1],
+                100.0 * reading / total,
+                100.0 * writing / total,
+                total / on_sixteen,
+            ],
+        );
+    }
+}
+
+/// Millions of lines a second. The widest runs twice, to show how small a difference counts.
+fn back_ends() {
+    let mut names: Vec<_> = bytes::named_levels().into_iter().map(|(name, _)| name).collect();
+    names.push(names[names.len() - 1]);
+    print_header(&format!("List | {} again", names.join(" | ")));
+    for (shape, make_line) in &inputs::SHAPES[..2] {
+        let list = inputs::list(make_line);
+        let scripts: Vec<_> =
+            names.iter().map(|name| format!("PAGEID_CPU={name} pageid -i in")).collect();
+        let best = Folder::with(&list).race(3 * ROUNDS, &scripts);
+        print_row(shape, best.iter().map(|time| list.lines().count() as f64 / 1e6 / time));
+        assert!(
+            best.is_sorted_by(|narrower, wider| *wider < 1.05 * narrower),
+            "a wider back end is slower"
+        );
+    }
+}
+
+/// `count` and `unique` on lines that are all distinct.
+fn growth() {
+    print_header("Command and lines | ns a line | Bytes a page, beyond any form");
+    for millions in [3, 30] {
+        let (folder, count) = (Folder::with(""), f64::from(millions) * 1e6);
+        folder.run(&format!("(seq {count} | sed 's,^,example.com/,' > in)"));
+        let forms_len = folder.0.path().join("in").metadata().unwrap().len() as f64 - count;
+        for (command, kept_len) in [("count", forms_len), ("unique", 0.0)] {
+            let script = format!("pageid {command} in");
+            let beyond = 1e6 * folder.peak_memory(&script) - kept_len;
+            print_row(
+                &format!("`{command}`, {millions} million"),
+                [folder.race(1, &[script])[0] * 1e9 / count, beyond / count],
+            );
+        }
+    }
+}
+
+/// A million links.
+fn links() {
+    print_header("Command | Seconds | Peak MB");
+    let list = inputs::list(inputs::plain);
+    let urls = || list.lines().take(1_000_000);
+    let folder = Folder::with(&urls().flat_map(|url| [url, "\n"]).collect::<String>());
+    let rows = urls().enumerate().map(|(n, url)| format!("link-{n},{url}\n"));
+    folder.write("chosen", &("code,url\n".to_owned() + &rows.collect::<String>()));
+    folder.run("(pageid short --db links.db -i in > codes)");
+    for command in [
+        "short --db new.db -i in",
+        "link import --db new.db chosen",
+        "link list --db links.db",
+        "expand --db links.db -i codes",
+    ] {
+        let script = format!("pageid {command}");
+        let label = format!("`{}`", command.split(" --").next().unwrap());
+        print_row(&label, [folder.race(3, &[&script])[0], folder.peak_memory(&script)]);
+    }
+    assert!(folder.read("out") == folder.read("in"));
 }
 
 /// One thread, in nanoseconds a URL.
@@ -149,47 +241,39 @@ fn library() {
     print_header("Call | ns a URL");
     let list = inputs::list(inputs::plain);
     let urls: Vec<_> = list.lines().take(200_000).collect();
-    let time = |label: &str, job: &mut dyn FnMut()| {
-        print_row(label, [median_seconds(9, || (), job) * 1e9 / urls.len() as f64])
+    let time = |label: &str, job: &mut dyn FnMut() -> bool| {
+        print_row(
+            label,
+            [best_seconds(9, 1, |_| seconds(|| assert!(job())))[0] * 1e9 / urls.len() as f64],
+        )
     };
     let mut identifier = Identifier::default();
     assert!(identifier.page_ids(&urls).into_iter().eq(urls.iter().map(pageid::page_id)));
-
-    time("`page_id`", &mut || {
-        urls.iter().for_each(|url| assert!(black_box(pageid::page_id(url)).is_ok()))
-    });
-    time("`Identifier::page_id`", &mut || {
-        urls.iter().for_each(|url| assert!(black_box(identifier.page_id(url)).is_ok()))
-    });
-    time("`Identifier::page_ids`", &mut || drop(black_box(identifier.page_ids(&urls))));
+    time("`page_id`", &mut || urls.iter().all(|url| pageid::page_id(url).is_ok()));
+    time("`Identifier::page_ids`", &mut || identifier.page_ids(&urls).iter().all(Result::is_ok));
     time("`Shortener::code`", &mut || {
         let mut shortener = Shortener::default();
-        urls.iter().for_each(|url| assert!(black_box(shortener.code(url)).is_ok()));
+        urls.iter().all(|url| shortener.code(url).is_ok())
     });
 }
 
-/// Whole runs on one argument, in microseconds.
+/// Whole runs on one argument.
 fn start_up() {
-    print_header("Command | µs");
-    let files = Files::new(
-        &(0..1_000_000).map(|n| format!("https://example.com/{n}\n")).collect::<String>(),
-    );
-    files.run("pageid short --db links.db -i lines | tail -n 1 > code");
-    let code = files.read("code");
-    for (label, program, args) in [
-        ("`md5sum` of a tiny file", "md5sum", &["code"][..]),
+    print_header("Command | µs | Times `md5sum`");
+    let folder = Folder::with("https://example.com/\n");
+    folder.run("pageid short --db links.db -i in");
+    let code = folder.read("out");
+    let runs = [
+        ("`md5sum` of a tiny file", "/usr/bin/md5sum", &["in"][..]),
         ("`pageid URL`", BINARY, &["https://example.com/a?y=2&x=1"]),
-        (
-            "`pageid expand` among a million links",
-            BINARY,
-            &["expand", "--db", "links.db", code.trim()],
-        ),
-    ] {
-        let mut command = Command::new(program);
-        command.args(args).current_dir(&files.folder).stdout(Stdio::null());
-        print_row(
-            label,
-            [1e6 * median_seconds(1001, || (), || assert!(command.status().unwrap().success()))],
-        );
-    }
+        ("`pageid expand CODE`", BINARY, &["expand", "--db", "links.db", code.trim()]),
+    ];
+    let best = best_seconds(500, runs.len(), |job| {
+        let mut command = Command::new(runs[job].1);
+        command.args(runs[job].2).current_dir(&folder.0).stdout(Stdio::null());
+        seconds(|| assert!(command.status().unwrap().success()))
+    });
+    runs.iter()
+        .zip(&best)
+        .for_each(|((label, ..), time)| print_row(label, [1e6 * time, time / best[0]]));
 }

@@ -1,107 +1,91 @@
-//! Timing the binary on files in a scratch folder.
+//! Timing the binary on files in a scratch folder, and printing tables.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use tempfile::TempDir;
 
-use crate::inputs;
-
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pageid");
-const RUNS: usize = 3;
 
-/// The median time of a job, in seconds. `prepare` is not timed.
-pub fn median_seconds(runs: usize, mut prepare: impl FnMut(), mut job: impl FnMut()) -> f64 {
-    let mut times: Vec<_> = (0..runs)
-        .map(|_| {
-            prepare();
-            let start = Instant::now();
-            job();
-            start.elapsed().as_secs_f64()
-        })
-        .collect();
-    times.sort_by(f64::total_cmp);
-    times[runs / 2]
+/// The best time of each job, in seconds. Other load only ever adds time, and it comes in spells,
+/// so the jobs take turns and the best of each is far steadier than its mean.
+pub fn best_seconds(
+    rounds: usize,
+    job_count: usize,
+    mut time: impl FnMut(usize) -> f64,
+) -> Vec<f64> {
+    let mut best = vec![f64::INFINITY; job_count];
+    for job in (0..job_count).cycle().take(rounds * job_count) {
+        best[job] = best[job].min(time(job));
+    }
+    best
 }
 
-/// One list, saved as lines, as a table and as gzip.
-pub struct Files {
-    pub folder: TempDir,
-    pub line_count: usize,
+pub fn seconds<T>(job: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    std::hint::black_box(job());
+    start.elapsed().as_secs_f64()
 }
 
-impl Files {
-    pub fn new(list: &str) -> Self {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("lines"), list).unwrap();
-        fs::write(folder.path().join("table"), inputs::table(list)).unwrap();
-        let mut encoder = GzEncoder::new(
-            File::create(folder.path().join("gzip")).unwrap(),
-            Compression::default(),
-        );
-        encoder.write_all(list.as_bytes()).unwrap();
-        encoder.finish().unwrap().sync_all().unwrap();
-        Self { folder, line_count: list.lines().count() }
+pub fn print_header(labels: &str) {
+    println!("| {labels} |\n|---{}|", "|--:".repeat(labels.matches('|').count()));
+}
+
+pub fn print_row(label: &str, figures: impl IntoIterator<Item = f64>) {
+    let cell = |figure: f64| match figure {
+        _ if figure.is_nan() => " - |".to_owned(),
+        ..10.0 => format!(" {figure:.2} |"),
+        ..100.0 => format!(" {figure:.1} |"),
+        _ => format!(" {figure:.0} |"),
+    };
+    println!("| {label} |{}", figures.into_iter().map(cell).collect::<String>());
+}
+
+pub struct Folder(pub TempDir);
+
+impl Folder {
+    /// With `input` in the file `in`.
+    pub fn with(input: &str) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("in", input);
+        folder
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.folder.path().join(name)).unwrap()
+        fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
-    /// Millions of lines a second of a shell command, whose output goes to the file `out`.
-    pub fn rate(&self, script: &str) -> f64 {
-        let prepare = || {
-            ["out", "new.db"]
-                .iter()
-                .for_each(|name| drop(fs::remove_file(self.folder.path().join(name))))
-        };
-        self.line_count as f64
-            / 1e6
-            / median_seconds(RUNS, prepare, || self.run(&format!("{script} > out")))
-    }
-
-    pub fn run(&self, script: &str) {
-        let mut shell = Command::new("sh");
-        shell
-            .arg("-c")
-            .arg(script.replace("pageid", &format!("'{BINARY}'")))
-            .current_dir(&self.folder)
-            .stderr(Stdio::null());
-        assert!(matches!(shell.status().unwrap().code(), Some(0 | 1)), "{script}");
-    }
-
-    /// The rates of a command on a file, a pipe, gzip, a table and with `--json`.
-    /// The first three must agree; what they gave is returned too.
-    pub fn rates(&self, command: &str) -> (Vec<f64>, String) {
-        let mut rates = vec![self.rate(&format!("pageid {command} -i lines"))];
-        let output = self.read("out");
-        for script in [format!("cat lines | pageid {command}"), format!("pageid {command} -i gzip")]
-        {
-            rates.push(self.rate(&script));
-            assert!(self.read("out") == output, "{script}");
+    /// Runs a shell command whose output goes to the file `out`, and returns its time.
+    pub fn run(&self, script: &str) -> f64 {
+        for name in ["out", "new.db", "new.db-wal", "new.db-shm"] {
+            fs::remove_file(self.0.path().join(name)).ok();
         }
-        rates.push(self.rate(&format!("pageid {command} -c url table")));
-        let json = if command.starts_with("unique") {
-            f64::NAN
-        } else {
-            self.rate(&format!("pageid {command} --json -i lines"))
+        let mut shell = Command::new("sh");
+        let script = script.replace("pageid", &format!("'{BINARY}'")) + " > out";
+        shell.args(["-c", &script]).current_dir(&self.0).stderr(Stdio::null());
+        seconds(|| assert!(matches!(shell.status().unwrap().code(), Some(0 | 1)), "{script}"))
+    }
+
+    /// The best time of each command. An empty one has none.
+    pub fn race(&self, rounds: usize, scripts: &[impl AsRef<str>]) -> Vec<f64> {
+        let time = |job: usize| {
+            Some(scripts[job].as_ref())
+                .filter(|script| !script.is_empty())
+                .map_or(f64::NAN, |script| self.run(script))
         };
-        rates.push(json);
-        (rates, output)
+        let best = best_seconds(rounds, scripts.len(), time);
+        best.into_iter().map(|time| if time.is_finite() { time } else { f64::NAN }).collect()
     }
 
     /// Peak memory in MB, as GNU time reports it, if that is installed.
-    pub fn peak_memory(&self, command: &str) -> f64 {
-        self.run(&format!(
-            "/usr/bin/time -q -f %M -o peak pageid {command} -i lines > out || true"
-        ));
-        let kibibytes = fs::read_to_string(self.folder.path().join("peak"))
-            .ok()
-            .and_then(|text| text.trim().parse().ok());
-        kibibytes.unwrap_or(f64::NAN) * 1024.0 / 1e6
+    pub fn peak_memory(&self, script: &str) -> f64 {
+        self.write("peak", "");
+        self.run(&format!("(/usr/bin/time -q -f %M -o peak {script} || true)"));
+        self.read("peak").trim().parse().unwrap_or(f64::NAN) * 1024.0 / 1e6
     }
 }

@@ -133,10 +133,6 @@ pub struct Slots<'a, const N: usize, const KEY_LEN: usize> {
 }
 
 impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
-    pub fn count(&self) -> usize {
-        self.len
-    }
-
     /// Stores `entry`, unless another has its key; then returns that one.
     #[inline(always)]
     pub fn try_insert(&mut self, entry: [u8; N]) -> Option<[u8; N]> {

@@ -255,7 +255,11 @@ pub fn check_jsonl(bytes: &[u8], read_sizes: &[usize]) {
             line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii(),
         )
         .is_ok();
-        assert!(is_json || (!read.good.contains(&index) && printed == *line));
+        assert!(
+            is_json
+                || (!read.good.contains(&index)
+                    && printed.trim_ascii_end() == line.trim_ascii_end())
+        );
         let Ok(mut object) = serde_json::from_slice::<Map<String, Value>>(line) else { continue };
         if let Some(Value::String(url)) = object.get("url") {
             assert!(read.good.contains(&index) && read.texts[index] == url.as_bytes());

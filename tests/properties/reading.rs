@@ -140,3 +140,9 @@ fn damaged_gzip_fails_however_reads_split_it() {
         assert!(b"a\nb\n".starts_with(&transcript.output));
     }
 }
+
+#[test]
+fn a_last_line_may_end_in_a_bare_cr_and_a_key_may_hold_no_control_character() {
+    check_jsonl(b"\x0c\n)\r", &[1, 149]);
+    check_jsonl(b"{\"url\":\"a.com\",\"\t\":{}}", &[1]);
+}

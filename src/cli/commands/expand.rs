@@ -12,7 +12,7 @@ use crate::cli::{Status, warn};
 use crate::rules::{trim_bytes, write_location};
 
 /// The more codes are looked up at once, the more of them share a page of the table.
-const LOOKUP_BUDGET: usize = 32 << 20;
+const LOOKUP_BUDGET: usize = 64 << 20;
 /// If their URLs take more than this, fewer are looked up at once.
 const MAX_ANSWERS_LEN: usize = 32 << 20;
 

@@ -237,7 +237,7 @@ impl Feed {
             let mut wants_more = || {
                 let fresh = &pending.text.bytes()[weighed_len..];
                 weighed_len += fresh.len();
-                cost += fresh.len() + F::most_records(fresh) * self.pace.record_cost;
+                cost += 3 * fresh.len() + F::most_records(fresh) * self.pace.record_cost;
                 weighed_len >= MIN_GATHERED_LEN
                     && cost < self.pace.gather_budget
                     && self.readiness.is_ready()

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::thread;
+use std::time::{Duration, Instant};
 
 /// Less input than this is done before threads could start.
 const MIN_THREADED_LEN: usize = 64 * 1024;
@@ -43,12 +44,12 @@ where
 {
     // Threads get clones of an unused `work`, not of the scratch memory that this one grows.
     let (mut chunk, mut work_alone) = (source.new_chunk(), work.clone());
-    let mut total_len = 0;
+    let (mut total_len, mut clock) = (0, StageClock::default());
     while threads == 1 || total_len < MIN_THREADED_LEN {
-        let Some(len) = source.fill(&mut chunk) else { return (sink, Ok(())) };
+        let Some(len) = clock.time(0, || source.fill(&mut chunk)) else { return (sink, Ok(())) };
         total_len = len.saturating_add(total_len);
-        work_alone(&mut chunk);
-        if let Err(error) = sink.finish(&mut chunk) {
+        clock.time(1, || work_alone(&mut chunk));
+        if let Err(error) = clock.time(2, || sink.finish(&mut chunk)) {
             return (sink, Err(error));
         }
     }
@@ -89,6 +90,27 @@ where
         return shared.serve(0, work).expect("a lone thread sees the end");
     }
     outcome.recv().expect("one thread sees the end").unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// The time in each of the three stages on one thread, which shows what more threads could gain.
+#[derive(Default)]
+struct StageClock([Duration; 3]);
+
+impl StageClock {
+    fn time<T>(&mut self, stage: usize, act: impl FnOnce() -> T) -> T {
+        let (start, result) = (Instant::now(), act());
+        self.0[stage] += start.elapsed();
+        result
+    }
+}
+
+impl Drop for StageClock {
+    fn drop(&mut self) {
+        if std::env::var_os("PAGEID_STAGES").is_some() {
+            let [read, work, write] = self.0.map(|time| time.as_secs_f64());
+            eprintln!("stages {read} {work} {write}");
+        }
+    }
 }
 
 /// A thread's number.

@@ -20,7 +20,7 @@ pub use store::{NewLink, Status as LinkStatus, exception};
 pub use writer::LinkWriter;
 
 /// Codes are spread at random, so a batch rewrites much of the table. Few large ones are cheapest.
-pub const WRITE_BUDGET: usize = 160 << 20;
+pub const WRITE_BUDGET: usize = 280 << 20;
 /// How long to wait for another program's lock.
 const LOCK_WAIT: Duration = Duration::from_secs(60);
 

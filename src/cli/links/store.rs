@@ -4,6 +4,7 @@
 //! that number in `other_codes`, which is far cheaper than an index of all URLs.
 
 use hashbrown::HashSet;
+use prefetch_index::prefetch_index;
 use rusqlite::{CachedStatement, Connection, OptionalExtension, params};
 
 use super::{LinkWriter, Result, as_text, in_key_order};
@@ -58,6 +59,8 @@ impl LinkWriter {
                         None => listed_crcs.insert(few_listed_crcs(connection, 4 * claims.len())?),
                     };
                     let mut table = Table::new(connection)?;
+                    // In code order, claims and URLs lie all over memory.
+                    step.iter().for_each(|claim| prefetch(urls.at(claim.link)));
                     for &claim in step {
                         let url = urls.at(claim.link);
                         if listed_crcs.as_ref().is_none_or(|crcs| crcs.contains(&claim.crc))
@@ -96,6 +99,7 @@ impl LinkWriter {
             let (mut new_count, mut refused, mut chosen) = (0, Vec::new(), Vec::new());
             writer.in_slices(&in_key_order(links, |link| link.code), |connection, step| {
                 let mut table = Table::new(connection)?;
+                step.iter().for_each(|link| prefetch(link.url));
                 for &&NewLink { index, code, url, status } in step {
                     match (table.insert(code, url, status)?, status) {
                         (Stored::Clash, _) => {
@@ -163,6 +167,11 @@ impl LinkWriter {
 
 const SELECT_LINK: &str = "SELECT url, disabled FROM links WHERE code = ?1";
 const NOTE_CODE: &str = "INSERT OR IGNORE INTO other_codes VALUES (?1, ?2)";
+
+fn prefetch(url: &[u8]) {
+    prefetch_index(url, 0);
+    prefetch_index(url, url.len());
+}
 
 fn set_status(connection: &Connection, code: &[u8], status: Status) -> rusqlite::Result<bool> {
     let mut update = connection.prepare_cached("UPDATE links SET disabled = ?2 WHERE code = ?1")?;

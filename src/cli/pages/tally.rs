@@ -5,6 +5,7 @@
 
 use std::io;
 
+use hashbrown::HashMap;
 use prefetch_index::prefetch_index;
 
 use super::split::{Groups, PART_COUNT, Split, staggered};
@@ -22,6 +23,10 @@ impl Row {
     fn new(part: usize, number: usize) -> Self {
         Self((number * PART_COUNT + part) as u32)
     }
+
+    fn number(self) -> usize {
+        self.0 as usize / PART_COUNT
+    }
 }
 
 pub struct Tally {
@@ -30,10 +35,21 @@ pub struct Tally {
     width: usize,
 }
 
+/// The table holds only 32 bits of each digest, which keeps it small enough to stay in cache.
 struct Part {
-    /// A digest, and then its row's number.
-    numbers: FlatTable<20, 16, 75>,
-    totals: Vec<u64>,
+    /// Those bits, and then one more than the number of the first row to have them.
+    numbers: FlatTable<8, 4, 75>,
+    /// The rows whose bits an earlier row has.
+    others: HashMap<Digest, usize>,
+    /// Each row is a digest and then its totals.
+    cells: Vec<u64>,
+}
+
+const DIGEST_CELLS: usize = 2;
+
+fn cells_of(Digest(bytes): Digest) -> [u64; DIGEST_CELLS] {
+    let number = u128::from_le_bytes(bytes);
+    [number as u64, (number >> 64) as u64]
 }
 
 /// What adding one batch found.
@@ -49,7 +65,11 @@ pub struct Entries {
 impl Tally {
     pub fn new(width: usize) -> Self {
         Self {
-            parts: Split::new(|part| Part { numbers: staggered(part), totals: Vec::new() }),
+            parts: Split::new(|part| Part {
+                numbers: staggered(part),
+                others: HashMap::new(),
+                cells: Vec::new(),
+            }),
             width,
         }
     }
@@ -68,35 +88,51 @@ impl Tally {
         each.clear();
         each.resize(digests.len(), Default::default());
         groups.regroup(digests, is_counted);
-        let outcome = self.parts.visit(turn, groups, |Part { numbers, totals }, group| {
-            let most = numbers.count() + group.len();
-            if most > Row::MAX_IN_PART {
+        let row_len = DIGEST_CELLS + self.width;
+        let outcome = self.parts.visit(turn, groups, |Part { numbers, others, cells }, group| {
+            let (mut row_count, more_len) = (cells.len() / row_len, group.len() * row_len);
+            if row_count + group.len() > Row::MAX_IN_PART {
                 return Err(io::ErrorKind::OutOfMemory.into());
-            } else if most * self.width > totals.capacity() {
-                try_grow(totals, most * self.width)?;
+            } else if cells.len() + more_len > cells.capacity() {
+                try_grow(cells, cells.len() / 2 + more_len)?;
             }
-            totals.resize(most * self.width, 0);
+            cells.resize(cells.len() + more_len, 0);
             numbers.with_each(
                 group,
                 |&index| &digests[index as usize].0,
                 |&index, slots| {
-                    let (digest, next) = (digests[index as usize], slots.count());
-                    let mut entry = [0; 20];
-                    entry[..16].copy_from_slice(&digest.0);
-                    entry[16..].copy_from_slice(&(next as u32).to_le_bytes());
-                    let [.., a, b, c, d] = slots.try_insert(entry).unwrap_or(entry);
-                    let number = u32::from_le_bytes([a, b, c, d]) as usize;
+                    let digest = digests[index as usize];
+                    let entry = (cells_of(digest)[0] & 0xffff_ffff | (row_count as u64 + 1) << 32)
+                        .to_le_bytes();
+                    let number = (u64::from_le_bytes(slots.try_insert(entry).unwrap_or(entry))
+                        >> 32) as usize
+                        - 1;
                     each[index as usize] =
-                        (Row::new(Groups::part_of(digest), number), number == next);
-                    prefetch_index(&**totals, number * self.width);
+                        (Row::new(Groups::part_of(digest), number), number == row_count);
+                    row_count += usize::from(number == row_count);
+                    prefetch_index(&**cells, number * row_len);
+                    prefetch_index(&**cells, number * row_len + row_len - 1);
                     Ok(())
                 },
             )?;
-            // A loop of its own, by when the totals are in cache.
-            group.iter().try_for_each(|&index| {
-                let start = each[index as usize].0.0 as usize / PART_COUNT * self.width;
-                add(index as usize, &mut totals[start..start + self.width])
-            })
+            // A loop of its own, by when the rows are in cache.
+            for &index in group {
+                let (digest, (row, is_new)) = (digests[index as usize], &mut each[index as usize]);
+                let held =
+                    cells[row.number() * row_len..].first_chunk().expect("each row has a digest");
+                if !*is_new & (*held != cells_of(digest)) {
+                    let number = *others.entry(digest).or_insert(row_count);
+                    (*row, *is_new) =
+                        (Row::new(Groups::part_of(digest), number), number == row_count);
+                    row_count += usize::from(*is_new);
+                }
+                let (held, totals) =
+                    cells[row.number() * row_len..][..row_len].split_at_mut(DIGEST_CELLS);
+                held.copy_from_slice(&cells_of(digest));
+                add(index as usize, totals)?;
+            }
+            cells.truncate(row_count * row_len);
+            Ok(())
         });
         new.select(each.iter().enumerate().map(|(index, &(_, is_new))| (is_new, index)));
         outcome
@@ -106,7 +142,7 @@ impl Tally {
     pub fn close(&self) -> Totals {
         let take = |part: &mut Part| {
             part.numbers = FlatTable::default();
-            std::mem::take(&mut part.totals)
+            std::mem::take(&mut part.cells)
         };
         Totals { parts: self.parts.between_runs(take), width: self.width }
     }
@@ -119,9 +155,9 @@ pub struct Totals {
 
 impl Totals {
     #[inline(always)]
-    pub fn of(&self, Row(row): Row) -> &[u64] {
-        &self.parts[row as usize % PART_COUNT][row as usize / PART_COUNT * self.width..]
-            [..self.width]
+    pub fn of(&self, row: Row) -> &[u64] {
+        let start = row.number() * (DIGEST_CELLS + self.width) + DIGEST_CELLS;
+        &self.parts[row.0 as usize % PART_COUNT][start..start + self.width]
     }
 }
 

@@ -30,9 +30,9 @@ impl Variables {
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, simd: S, query: Span, out: &mut Buffer) {
         self.read_pairs(simd, query);
+        self.sort_by_name();
         let spelled = &self.spelled;
         let name = |assignment: &Assignment| spelled.at(assignment.name);
-        self.assignments.sort_by(|a, b| name(a).iter().cmp(name(b)));
 
         let start = out.len();
         for history in self.assignments.chunk_by(|a, b| name(a) == name(b)) {
@@ -48,6 +48,11 @@ impl Variables {
                 }
             }
         }
+    }
+
+    fn sort_by_name(&mut self) {
+        let name = |assignment: &Assignment| self.spelled.at(assignment.name);
+        self.assignments.sort_by(|a, b| name(a).iter().cmp(name(b)));
     }
 
     #[inline(always)]

@@ -97,12 +97,13 @@ impl<'a, F: FnMut(&[u8], &mut dyn Value<'a>) -> Option<()>> Visitor<'a> for Memb
 
     fn visit_map<M: MapAccess<'a>>(mut self, mut members: M) -> Result<(), M::Error> {
         while let Some(Key(key)) = members.next_key()? {
-            self.0(&key, &mut members).ok_or_else(|| serde::de::Error::custom("a bad value"))?;
+            self.0(key.as_bytes(), &mut members)
+                .ok_or_else(|| serde::de::Error::custom("a bad value"))?;
         }
         Ok(())
     }
 }
 
-/// As bytes, which spares checking them for UTF-8.
+/// Borrowed, unless it has escapes.
 #[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, [u8]>);
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);

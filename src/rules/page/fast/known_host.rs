@@ -48,27 +48,39 @@ impl Hosts {
         simd: S,
         url: Span<'a>,
     ) -> Result<Address<'a>, UrlError> {
-        let Self { known, texts, hasher, scratch } = self;
         let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
         let window = rest.window(simd, 0);
         let len = rest.len().min(window.any_of(b"/\\?#").trailing_zeros() as usize);
         // Only after `http://` or `https://` does the authority alone decide.
         if rest.len() == url.len() || !(1..WINDOW_LEN).contains(&len) {
-            return split(url, scratch);
+            return split(url, &mut self.scratch);
         }
         let authority = &rest.bytes()[..len];
-        let hash = hasher.hash_one(authority);
-        let is_same = |other: &Known| texts.at(other.authority()) == authority;
-        if let Some(&found) = known.find(hash, is_same) {
-            let start = found.authority().end;
-            let host = texts.span(Extent::new(start, start + usize::from(found.host_len)));
-            return Ok(Address {
-                host,
-                port: Some(found.port).filter(|&port| port != 80),
-                tail: rest.skip(len),
-            });
-        }
+        let hash = self.hasher.hash_one(authority);
+        let Some(found) = self.find(hash, authority) else {
+            return self.learn(hash, authority, url);
+        };
+        let start = found.authority().end;
+        let host = self.texts.span(Extent::new(start, start + usize::from(found.host_len)));
+        Ok(Address {
+            host,
+            port: Some(found.port).filter(|&port| port != 80),
+            tail: rest.skip(len),
+        })
+    }
 
+    #[inline]
+    fn find(&self, hash: u64, authority: &[u8]) -> Option<Known> {
+        self.known.find(hash, |other| self.texts.at(other.authority()) == authority).copied()
+    }
+
+    fn learn<'a>(
+        &'a mut self,
+        hash: u64,
+        authority: &[u8],
+        url: Span<'a>,
+    ) -> Result<Address<'a>, UrlError> {
+        let Self { known, texts, hasher, scratch } = self;
         let address = split(url, scratch)?;
         if known.len() == MAX_COUNT {
             known.clear();
@@ -76,7 +88,7 @@ impl Hosts {
         }
         let new = Known {
             start: texts.extend(authority).start as u32,
-            authority_len: len as u8,
+            authority_len: authority.len() as u8,
             host_len: texts.extend(address.host.bytes()).len() as u8,
             port: address.port.unwrap_or(80),
         };
