@@ -1,4 +1,4 @@
-//! Numbers as text.
+//! Numbers as text. In the `structures` benchmark, hex and decimal are five times as fast as `write!`.
 
 use fearless_simd::{Level, dispatch};
 

@@ -11,6 +11,8 @@ use super::{Case, Span, WINDOW_LEN, Window};
 /// A window, and a word more for a window that starts past a prefix of unknown length.
 const SLACK_LEN: usize = WINDOW_LEN + 8;
 const PAGE_LEN: usize = 4096;
+/// What a panic says when a failed allocation is its cause.
+pub const OUT_OF_MEMORY: &str = "out of memory";
 
 /// Where a string lies in a [`Buffer`]. Unlike a `Range`, it is `Copy`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -221,7 +223,7 @@ fn grown(mut storage: Vec<u8>, len: usize) -> Vec<u8> {
     let len = len + len.min(PAGE_LEN);
     if len > storage.capacity() {
         // A panic, unlike the abort of a failed allocation, can become a message.
-        storage.try_reserve_exact(len + len / 8 - storage.len()).expect("out of memory");
+        storage.try_reserve_exact(len + len / 8 - storage.len()).expect(OUT_OF_MEMORY);
     }
     storage.resize(len, 0);
     storage

@@ -13,7 +13,7 @@ mod text_store;
 mod texts;
 mod window;
 
-pub use buffer::{Buffer, Extent, release};
+pub use buffer::{Buffer, Extent, OUT_OF_MEMORY, release};
 pub use levels::named_levels;
 #[cfg(any(test, fuzzing))]
 pub use levels::runnable_levels;

@@ -1,4 +1,7 @@
 //! Millions of strings that are kept for a whole run.
+//!
+//! In the `structures` benchmark, a box for each is as fast. But that takes about 32 bytes a string
+//! and not 8, and aborts when memory runs out.
 
 use std::io;
 

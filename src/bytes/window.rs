@@ -110,7 +110,9 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     fn in_range(self, first: u8, last: u8) -> mask8x64<S> {
         // Moves `first` to the lowest signed value, so that one comparison tests the range.
-        (self.0 + (128 - first)).cast_signed().simd_lt(i8::MIN + (last - first + 1).cast_signed())
+        (self.0 + 128_u8.wrapping_sub(first))
+            .cast_signed()
+            .simd_lt(i8::MIN + (last - first + 1).cast_signed())
     }
 
     #[inline(always)]

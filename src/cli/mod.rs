@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use fearless_simd::Level;
 
-use crate::bytes::named_levels;
+use crate::bytes::{OUT_OF_MEMORY, named_levels};
 use engine::output::warn;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,8 @@ impl Status {
 pub fn main() -> ExitCode {
     // With no unwinding in a release build, a panic would otherwise abort.
     std::panic::set_hook(Box::new(|panic| {
-        warn(panic.to_string().replace('\n', " "));
+        let report = panic.to_string().replace('\n', " ");
+        warn(if report.contains(OUT_OF_MEMORY) { OUT_OF_MEMORY } else { &report });
         std::process::exit(Status::Failure as i32);
     }));
     let status = level().and_then(|level| usage::parse().run(level)).unwrap_or_else(|error| {

@@ -1,6 +1,6 @@
 //! The checks on a list's lines, `--from lines` and `--site`.
 
-use crate::support::{Folder, pageid};
+use crate::support::{Folder, pageid, skip};
 
 #[test]
 fn text_after_a_url_is_not_hashed() {
@@ -136,6 +136,16 @@ fn a_hint_offers_only_what_the_command_takes_and_was_not_given() {
 fn keys_are_lines_whatever_they_look_like() {
     let folder = Folder::new().with("keys.csv", "<a>\n{\"a\":1}\nb, c\n");
     assert_eq!(folder.pageid(&["hash", "-i", "keys.csv"], "").ok().lines().count(), 3);
+}
+
+#[test]
+fn the_longest_line_fits_under_a_cap_of_256_mb() {
+    if !cfg!(target_os = "linux") {
+        return skip("only Linux keeps to `ulimit -v`");
+    }
+    let list = "a.com\n".repeat(50_000) + "a.com?" + &"%&".repeat((8 << 20) - 3);
+    let run = Folder::new().with("urls", list).bash("ulimit -v 250000; pageid -i urls");
+    assert_eq!(run.ok().split_whitespace().count(), 50_001);
 }
 
 #[test]

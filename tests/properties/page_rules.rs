@@ -35,7 +35,7 @@ fn pair() -> impl Strategy<Value = String> {
 fn url() -> impl Strategy<Value = String> {
     let prefix = prop_oneof![
         4 => one_of("https://¦http://¦¦//"),
-        1 => one_of("HTTP://¦http:¦https:¦https:/¦http:\\\\¦ftp://¦ws:///¦s3://¦c://¦file:///¦mailto:¦///¦/¦ ¦\"¦<¦#¦https://me:pw@¦//a,b@¦me@"),
+        1 => one_of("HTTP://¦http:¦https:¦https:/¦http:\\\\¦ftp://¦ws:///¦s3://¦c://¦file:///¦mailto:¦///¦/¦ ¦\"¦<¦#¦https://me:pw@¦http://a.com:81@¦//@¦//a,b@¦me@"),
     ];
     let port = prop_oneof![6 => Just(String::new()), 1 => one_of(":¦:80¦:443¦:21¦:8080¦:0¦:000080¦:65536¦:8x")];
     let path = prop_oneof![
@@ -164,4 +164,29 @@ fn php_rules_keep_php_s_limits_and_accidents() {
     assert_eq!(query_of("a[-9223372036854775808]=x&a[]=y&a[0]=z"), "a=x&a=y&a=z");
     assert_eq!(query_of("a[9223372036854775807]=x&a[]=y"), "a=x");
     assert_eq!(query_of("a%00b=1&%42=2&_.%48ost-x=3"), "b=2&a=1");
+}
+
+#[test]
+fn only_whole_utf8_is_good_at_every_offset_in_a_window() {
+    let pieces: [&[u8]; 14] = [
+        b"\xd0\xb6",
+        b"\xe4\xb8\x80",
+        b"\xf0\x9f\xa6\x80",
+        b"\xd0",
+        b"\xe4\xb8",
+        b"\xb6",
+        b"\xd0\xb6\xb6",
+        b"\xc1\xbf",
+        b"\xe0\x80\x80",
+        b"\xed\xa0\x80",
+        b"\xc2\x85",
+        b"\xe1\x9a\x80",
+        b"\xe2\x81\x9f",
+        b"\xe3\x80\x80",
+    ];
+    for (piece, end) in pieces.into_iter().flat_map(|piece| [(piece, &b""[..]), (piece, b"y")]) {
+        let urls: Vec<_> =
+            (0..140).map(|len| [b"a.com/", &[b'x'; 140][..len], piece, end].concat()).collect();
+        check_page_rules(&urls, 0);
+    }
 }

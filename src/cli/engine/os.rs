@@ -50,3 +50,17 @@ pub fn set_pipe_len(pipe: impl AsFd, len: usize) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn set_pipe_len<T>(_: T, _: usize) {}
+
+/// How many threads fit under `ulimit -v`. glibc reserves address space for each one's heap.
+#[cfg(target_os = "linux")]
+pub fn most_threads() -> usize {
+    use rustix::process::{Resource, getrlimit};
+
+    const THREAD_LEN: u64 = 192 << 20;
+    getrlimit(Resource::As).current.map_or(usize::MAX, |limit| (limit / THREAD_LEN).max(1) as usize)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn most_threads() -> usize {
+    usize::MAX
+}

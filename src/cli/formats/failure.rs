@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::bytes::OUT_OF_MEMORY;
 use crate::cli::engine::ReadError;
 use crate::cli::terminal::quoted;
 
@@ -17,7 +18,7 @@ pub enum Failure {
     AlsoOutput,
     #[error("{0}")]
     Read(#[from] ReadError),
-    #[error("{}", if .0.kind() == io::ErrorKind::OutOfMemory { "out of memory".to_owned() } else { .0.to_string() })]
+    #[error("{}", if .0.kind() == io::ErrorKind::OutOfMemory { OUT_OF_MEMORY.to_owned() } else { .0.to_string() })]
     Command(io::Error),
     #[error("this is UTF-16 with no byte-order mark; use --encoding utf-16le or utf-16be")]
     Utf16,

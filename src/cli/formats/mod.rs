@@ -3,6 +3,7 @@
 
 mod answer;
 mod arguments;
+mod entities;
 mod failure;
 mod hints;
 mod jsonl;

@@ -4,8 +4,10 @@
 //! again with the next one. No DTD is read, so none of its entities is ever expanded.
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 
+use super::entities::push_unescaped;
 use super::line_ends::LineEnds;
 use super::outcomes::Blanks;
 use super::{Cutter, Failure, InputFormat, Opened, Problem, Records};
@@ -194,7 +196,7 @@ impl Parser {
         };
         let text = str::from_utf8(text)
             .map_err(|error| bad_xml(&quick_xml::Error::Encoding(error.into())))?;
-        loc.is_bad |= !push_unescaped(text, &mut loc.text);
+        loc.is_bad |= !push_unescaped(text, resolve_xml_entity, &mut loc.text);
         if loc.text.len() > MAX_LOC_LEN { Err(ReadError::TooLong.into()) } else { Ok(()) }
     }
 
@@ -238,23 +240,4 @@ impl Parser {
 
 fn prefixed(name: &str) -> (&str, &str) {
     name.split_once(':').unwrap_or(("", name))
-}
-
-/// False if an entity is unknown. A bare `&`, which many sitemaps have in their queries, is text.
-fn push_unescaped(text: &str, out: &mut String) -> bool {
-    let (mut pieces, mut is_known) = (text.split('&'), true);
-    out.extend(pieces.next());
-    for piece in pieces {
-        let name_len =
-            piece.find(|c: char| !c.is_alphanumeric() && !"#_-.".contains(c)).unwrap_or(0);
-        let entity = ["&", piece].concat();
-        let (entity, rest) = match piece[name_len..].starts_with(';') && name_len > 0 {
-            true => entity.split_at(name_len + "&;".len()),
-            false => ("", entity.as_str()),
-        };
-        let unescaped = quick_xml::escape::unescape(entity);
-        is_known &= unescaped.is_ok();
-        out.extend([unescaped.as_deref().unwrap_or(entity), rest]);
-    }
-    is_known
 }

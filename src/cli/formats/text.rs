@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use html_escape::decode_html_entities;
+use quick_xml::escape::resolve_html5_entity;
 
+use super::entities::push_unescaped;
 use super::lines::LineCutter;
 use super::outcomes::Blanks;
 use super::{InputFormat, Opened, Problem, ReadOptions, Records};
+use crate::bytes::ByteSet;
 use crate::cli::terminal::is_invisible;
 use crate::rules::{UrlError, has_scheme_twice, trim_space};
 
@@ -28,6 +30,17 @@ const BRACKETS: [(char, char); 14] = [
     ('»', '«'),
 ];
 const PUNCTUATION: &str = ".,;:!?'\"…。，、；：！？．｡､";
+
+/// The bytes that can neither end a URL nor open anything.
+static IS_ORDINARY: [bool; 256] = {
+    const ORDINARY: ByteSet = ByteSet::ALPHANUMERIC.with(b"/.-_=&%:?#+~,;!*@$");
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = ORDINARY.contains(byte as u8);
+        byte += 1;
+    }
+    table
+};
 
 pub fn open(options: &ReadOptions) -> Opened {
     Opened::new(LineCutter::new(options.keeps_endings), Text)
@@ -67,15 +80,16 @@ fn first_url(line: &[u8]) -> Result<Cow<'_, [u8]>, Problem> {
 }
 
 fn decoded(text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'&') {
+    if memchr::memchr(b'&', text).is_none() {
         return text.into();
     }
-    let pieces = text.utf8_chunks();
-    pieces
-        .flat_map(|piece| {
-            [decode_html_entities(piece.valid()).as_bytes(), piece.invalid()].concat()
-        })
-        .collect()
+    let mut decoded = Vec::with_capacity(text.len());
+    for piece in text.utf8_chunks() {
+        let mut valid = String::new();
+        push_unescaped(piece.valid(), resolve_html5_entity, &mut valid);
+        decoded.extend(valid.bytes().chain(piece.invalid().iter().copied()));
+    }
+    decoded.into()
 }
 
 fn pick(
@@ -84,23 +98,29 @@ fn pick(
     decode: fn(&[u8]) -> Cow<[u8]>,
 ) -> Result<Cow<'_, [u8]>, Problem> {
     let mut start = start.ok_or(UrlError::Empty)?;
-    let before = String::from_utf8_lossy(&line[..start]);
+    let before = str::from_utf8(&line[..start])
+        .map_or_else(|_| String::from_utf8_lossy(&line[..start]), Cow::from);
     if has_scheme_twice(&line[start..]) {
         start += 1 + url_start(&line[start + 1..])
-            .filter(|&at| at < "https://".len())
+            .filter(|&at| at <= "https://".len())
             .ok_or(Problem::SchemeTwice)?;
     }
-    let rest = line[start..].utf8_chunks().next().expect("a URL starts here");
-    let len = url_len(&before, rest.valid());
-    if len == rest.valid().len() && !rest.invalid().is_empty() {
+    let rest = &line[start..];
+    let valid = str::from_utf8(rest)
+        .unwrap_or_else(|_| rest.utf8_chunks().next().map_or("", |piece| piece.valid()));
+    let len = url_len(&before, valid);
+    if len == valid.len() && len < rest.len() {
         // Where it would end is unknown, and the rules will reject it.
-        return Ok(line[start..].into());
+        return Ok(rest.into());
     }
-    let url = decode(&line[start..start + len]);
-    let len = str::from_utf8(&url).map_or(url.len(), |url| without_ending(&before, url).len());
-    Ok(match url {
-        Cow::Borrowed(url) => url[..len].into(),
-        Cow::Owned(url) => url[..len].to_vec().into(),
+    Ok(match decode(&rest[..len]) {
+        Cow::Borrowed(_) => without_ending(&before, &valid[..len]).as_bytes().into(),
+        Cow::Owned(url) => {
+            // An entity may have stood for white space.
+            let url = String::from_utf8_lossy(&url);
+            let word = url.split(char::is_whitespace).next().unwrap_or_default();
+            without_ending(&before, word).as_bytes().to_vec().into()
+        }
     })
 }
 
@@ -115,10 +135,15 @@ fn url_len(before: &str, rest: &str) -> usize {
     let mut is_in_quote = [None; 3];
     let mut is_in_bracket = [None; BRACKETS.len()];
     let mut depths = [0_usize; BRACKETS.len()];
-    for (at, c) in rest.char_indices() {
-        if c.is_ascii_alphanumeric() || matches!(c, '/' | '.' | '-' | '_' | '=' | '&' | '%' | ':') {
-            continue;
-        }
+    let mut next = 0;
+    loop {
+        let at = next
+            + rest.as_bytes()[next..]
+                .iter()
+                .take_while(|&&byte| IS_ORDINARY[usize::from(byte)])
+                .count();
+        let Some(c) = rest[at..].chars().next() else { return at };
+        next = at + c.len_utf8();
         let quote = ['"', '\'', '`'].iter().position(|&quote| quote == c);
         let mut ends = c.is_whitespace()
             || matches!(c, '<' | '>')
@@ -139,7 +164,6 @@ fn url_len(before: &str, rest: &str) -> usize {
             return at;
         }
     }
-    rest.len()
 }
 
 fn is_left_open(text: &str, open: char, close: char) -> bool {
@@ -151,8 +175,10 @@ fn is_left_open(text: &str, open: char, close: char) -> bool {
 
 /// The URL less what belongs to the sentence around it. One that starts its line has no sentence.
 fn without_ending<'a>(before: &str, url: &'a str) -> &'a str {
-    // An entity may have stood for white space.
-    let url = url.split(char::is_whitespace).next().unwrap_or(url).trim_end_matches(is_invisible);
+    if url.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/') {
+        return url;
+    }
+    let url = url.trim_end_matches(is_invisible);
     if trim_space(before).trim_matches(is_invisible).is_empty() || is_enclosed_exactly(before) {
         return url;
     }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
 use fearless_simd::Level;
 
-use crate::cli::engine::Origin;
+use crate::cli::engine::{Origin, os};
 use crate::cli::formats::{Answer, Column, Content, FormatName, Inputs, ReadOptions, is_delimiter};
 use crate::cli::run::{Run, Style};
 use crate::cli::usage::exit_with_short_help;
@@ -96,7 +96,8 @@ impl InputOptions {
             ..ReadOptions::new(level, content)
         };
         read_options.allow_for(added_len);
-        let threads = threads.map_or(1, |threads| threads.get().min(MAX_THREADS));
+        let threads =
+            threads.map_or(1, |threads| threads.get().min(MAX_THREADS).min(os::most_threads()));
         Run { inputs, read_options, answers, style, skips_invalid: self.skip_invalid, threads }
     }
 }

@@ -12,8 +12,7 @@ use super::InputOptions;
 use crate::cli::formats::{Answer, Content, Inputs};
 use crate::cli::run::{Run, Style};
 
-const LIST_EXTENSIONS: [&str; 8] =
-    [".txt", ".csv", ".tsv", ".log", ".gz", ".xml", ".jsonl", ".ndjson"];
+const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
 
 #[derive(clap::Args)]
 pub struct RecordArgs {

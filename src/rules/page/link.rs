@@ -27,20 +27,25 @@ pub fn link_text<'a, S: Simd>(
     // The fast route takes only the four beginnings that a link may have.
     if try_split(simd, url).is_none() {
         hosts.split(simd, url)?;
-        if has_scheme_twice(url.bytes()) {
-            return Err(UrlError::SchemeTwice);
-        }
-        let starts_with = |prefix: &[u8]| {
-            url.bytes().get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-        };
-        if missing_scheme(url.bytes()).is_empty()
-            && !starts_with(b"http://")
-            && !starts_with(b"https://")
-        {
-            return Err(UrlError::NotWebLink);
-        }
+        check_start(url.bytes())?;
     }
     Ok(url)
+}
+
+fn check_start(url: &[u8]) -> Result<(), UrlError> {
+    let starts_with = |prefix: &[u8]| {
+        url.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
+    if has_scheme_twice(url) {
+        Err(UrlError::SchemeTwice)
+    } else if missing_scheme(url).is_empty()
+        && !starts_with(b"http://")
+        && !starts_with(b"https://")
+    {
+        Err(UrlError::NotWebLink)
+    } else {
+        Ok(())
+    }
 }
 
 /// What must go before a link so that a browser does not read it as relative.
@@ -100,14 +105,12 @@ pub fn write_location(link: &[u8], out: &mut Buffer) {
 
 /// Whether a URL starts as `https://https://…` or `http://http//…` do, which makes `https` its host.
 pub fn has_scheme_twice(url: &[u8]) -> bool {
-    let (head, tail) = Head::cut(url);
-    let is_scheme =
-        |word: &[u8]| word.eq_ignore_ascii_case(b"http") || word.eq_ignore_ascii_case(b"https");
-    let ends_as_scheme = head.port.map_or(tail.starts_with(b"//"), <[u8]>::is_empty);
-    let is_next_to_host = |scheme: &[u8]| {
-        url[scheme.len()..].strip_prefix(b"://").is_some_and(|rest| rest.starts_with(head.host))
-    };
-    is_scheme(head.host)
-        && ends_as_scheme
-        && head.scheme.is_some_and(|scheme| is_scheme(scheme) && is_next_to_host(scheme))
+    fn after<'a>(start: &[u8], text: &'a [u8]) -> Option<&'a [u8]> {
+        text.split_at_checked(start.len())
+            .filter(|(ours, _)| ours.eq_ignore_ascii_case(start))
+            .map(|(_, rest)| rest)
+    }
+    let after_scheme = |text| after(b"http", text).map(|rest| after(b"s", rest).unwrap_or(rest));
+    let second = after_scheme(url).and_then(|rest| after_scheme(rest.strip_prefix(b"://")?));
+    matches!(second, Some([b':' | b'/', b'/', ..]))
 }

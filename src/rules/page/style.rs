@@ -68,7 +68,7 @@ pub struct Styles {
     pub default: Style,
     /// A style is made when its host is first met, which keeps start-up short.
     by_host: HashMap<Vec<u8>, (PageRules, OnceLock<Style>)>,
-    /// A bit for the last two labels of each of those hosts, which rules out most others at once.
+    /// A bit for each of those hosts, or for its last three labels, which rules out most others.
     /// Empty if some host has only one label.
     sieve: Vec<u64>,
     touch_plain_urls: bool,
@@ -83,7 +83,7 @@ impl Styles {
             for host in rules.hosts.keys() {
                 let domain = host
                     .rmatch_indices('.')
-                    .nth(1)
+                    .nth(2)
                     .map_or(host.as_str(), |(dot, _)| &host[dot + 1..]);
                 let start =
                     std::array::from_fn(|at| domain.as_bytes().get(at).copied().unwrap_or(0));
@@ -120,10 +120,13 @@ impl Styles {
         }
         if !self.sieve.is_empty() {
             let dots = window.equal_to(b'.') & low_bits(host_len);
-            let earlier_dots = dots & low_bits((dots | 1).ilog2() as usize);
-            let start = (u64::BITS - earlier_dots.leading_zeros()) as usize;
-            let bit = sieve_bit(*form.load(start), host_len - start);
-            if self.sieve[bit / 64] >> (bit % 64) & 1 == 0 {
+            let without_last = |dots: u64| dots & low_bits((dots | 1).ilog2() as usize);
+            let is_set = |dots_before: u64| {
+                let start = (u64::BITS - dots_before.leading_zeros()) as usize;
+                let bit = sieve_bit(*form.load(start), host_len - start);
+                self.sieve[bit / 64] >> (bit % 64) & 1
+            };
+            if is_set(without_last(dots)) | is_set(without_last(without_last(dots))) == 0 {
                 return &self.default;
             }
         }

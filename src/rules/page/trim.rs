@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use crate::bytes::{ByteSet, Span};
+use crate::bytes::{ByteSet, Span, WINDOW_LEN};
 use crate::rules::UrlError;
 
 const UNQUOTED: ByteSet = ByteSet::EMPTY.with(b"!").with_range(b'#', b'~');
@@ -10,7 +10,7 @@ const UNQUOTED: ByteSet = ByteSet::EMPTY.with(b"!").with_range(b'#', b'~');
 #[inline(always)]
 pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
     if text.get(0).is_some_and(|first| !matches!(first, b'"' | b'<' | b'#'))
-        && text.is_between(simd, b'!', b'~')
+        && (text.is_between(simd, b'!', b'~') || is_clean_utf8(simd, text))
     {
         return Ok(text);
     }
@@ -22,6 +22,29 @@ pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
         return Ok(inside);
     }
     Ok(text.narrow(trim_bytes(text.bytes())?.as_bytes()))
+}
+
+/// Whether `text` surely needs no trimming and is good: it starts in ASCII, and has only printable
+/// ASCII and the usual sequences of two and three bytes, the last of which is no kind of space.
+#[inline(always)]
+fn is_clean_utf8<S: Simd>(simd: S, text: Span) -> bool {
+    // The continuation bytes that the window before left owing.
+    let (mut faults, mut owed) = (0, 0);
+    for at in (0..=text.len()).step_by(WINDOW_LEN) {
+        let (window, inside) = (text.window(simd, at), text.inside(at));
+        // After E0 and ED, only some continuations are allowed.
+        let threes = window.between(0xe1, 0xef) & !window.equal_to(0xed) & inside;
+        let leads = threes | (window.between(0xc2, 0xdf) & inside);
+        let due = leads << 1 | threes << 2 | owed;
+        faults |= (window.between(0x80, 0xbf) & inside) ^ due;
+        faults |= !(window.between(b'!', b'~') | leads | due) & inside;
+        owed = leads >> 63 | threes >> 62;
+    }
+    let may_end_in_space = matches!(
+        text.bytes(),
+        [.., 0xc2, _] | [.., 0xe1..=0xe3, 0x80 | 0x81 | 0x9a, _] | [.., 0xef, 0xbb, _]
+    );
+    faults == 0 && text.bytes()[0].is_ascii() && !may_end_in_space
 }
 
 #[inline(never)]

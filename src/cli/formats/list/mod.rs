@@ -7,7 +7,6 @@ use std::ops::Range;
 use super::lines::LineCutter;
 use super::outcomes::Blanks;
 use super::{Cutter, Failure, InputFormat, Opened, Problem, ReadOptions, Records, table};
-use crate::bytes::release;
 use crate::cli::engine::Feed;
 use crate::cli::terminal::is_invisible;
 use crate::md5::Digest;
@@ -16,6 +15,8 @@ use suspects::{Suspects, suspects};
 
 /// A table's header may be this far down.
 const MAX_TOP_LINES: usize = 1000;
+/// Trying whether white space matters in a longer line would need too much memory.
+const MAX_TRIED_LEN: usize = 1 << 20;
 
 pub fn open(options: &ReadOptions) -> Opened {
     let lines = LineCutter::new(options.keeps_endings);
@@ -138,17 +139,15 @@ impl List {
             // Quotes or angle brackets show where it ends.
             return Ok(());
         }
-        let Some(unused) = &self.canonicalizer else { return Err(Problem::InnerSpace) };
+        let Some(unused) = self.canonicalizer.as_ref().filter(|_| url.len() <= MAX_TRIED_LEN)
+        else {
+            return Err(Problem::InnerSpace);
+        };
         let canonicalizer = canonicalizer.get_or_insert_with(|| unused.clone());
         let mut digest = |text: &str| canonicalizer.canonical(text.as_bytes()).map(Digest::of).ok();
         // White space reaches the answer if another character in its place would change that.
         let is_harmless = match digest(url) {
-            Some(as_given) => {
-                let filled = url.replace(char::is_whitespace, "~");
-                let is_same = digest(&filled) == Some(as_given);
-                release(filled.into_bytes());
-                is_same
-            }
+            Some(as_given) => digest(&url.replace(char::is_whitespace, "~")) == Some(as_given),
             None => digest(&url[..space]).is_none(),
         };
         if is_harmless { Ok(()) } else { Err(Problem::InnerSpace) }

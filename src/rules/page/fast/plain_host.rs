@@ -13,16 +13,34 @@
 use fearless_simd::Simd;
 
 use super::masks::{Masks, scheme_len};
-use crate::bytes::{Span, low_bits};
+use crate::bytes::{ByteSet, Span, low_bits};
 use crate::rules::page::head::{authority_len, ends_authority};
 use crate::rules::page::split::kept_port;
 use crate::rules::page::writer::Address;
+
+const USER_BYTES: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~%:!$+=");
 
 #[inline(always)]
 pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Address<'_>> {
     let head = url.load(0);
     let start = if head.starts_with(b"//") { 2 } else { scheme_len(head) };
     let rest = url.skip(start.min(url.len()));
+    match try_split_address(simd, rest) {
+        None if start > 0 => {
+            // Another `@` would leave no plain host.
+            let at = (!rest.window(simd, 0).among(&USER_BYTES) | 1 << 63).trailing_zeros() as usize;
+            if rest.get(at) == Some(b'@') {
+                try_split_address(simd, rest.skip(at + 1))
+            } else {
+                None
+            }
+        }
+        address => address,
+    }
+}
+
+#[inline(always)]
+fn try_split_address<S: Simd>(simd: S, rest: Span<'_>) -> Option<Address<'_>> {
     let masks = Masks::of(rest.window(simd, 0));
     let host_len = masks
         .try_host_len(rest.load(0), rest.len())

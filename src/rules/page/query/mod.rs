@@ -9,7 +9,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::style::Style;
-use crate::bytes::{Buffer, Span, WINDOW_LEN, release};
+use crate::bytes::{Buffer, OUT_OF_MEMORY, Span, WINDOW_LEN, release};
 use crate::rules::cut_at;
 pub use filter::KeyFilter;
 use order::{PairOrder, by_key_then_value};
@@ -55,7 +55,7 @@ impl QueryWriter {
         let pair_at = |start: u32| cut_at(b'&', &query[start as usize..]).0;
         let ampersands = || memchr::memchr_iter(b'&', query);
         let mut starts = Vec::new();
-        starts.try_reserve_exact(ampersands().count() + 1).expect("out of memory");
+        starts.try_reserve_exact(ampersands().count() + 1).expect(OUT_OF_MEMORY);
         starts.extend((!query.is_empty()).then_some(0));
         starts.extend(ampersands().map(|at| at as u32 + 1));
         starts.retain(|&start| filter.is_none_or(|filter| filter.keeps(pair_at(start))));
