@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -10,7 +11,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 const folder = mkdtempSync(join(tmpdir(), "pageid-"));
-after(() => rmSync(folder, { recursive: true, maxRetries: 10 }));
+after(() => rm(folder, { recursive: true, maxRetries: 10 }));
 
 const packed = execFileSync("npm", ["pack", "--silent", "--pack-destination", folder]);
 const tarball = join(folder, packed.toString().trim());
@@ -70,7 +71,7 @@ test("a page in Chromium computes its own ID", { timeout: 120_000 }, async () =>
     fetch("/report?" + pageId(location.href));
   </script>`;
   const types = { js: "text/javascript", wasm: "application/wasm" };
-  let browser;
+  let browser, closed;
   const server = createServer();
   const reported = new Promise((resolve, reject) => {
     server.on("request", ({ url }, response) => {
@@ -89,6 +90,7 @@ test("a page in Chromium computes its own ID", { timeout: 120_000 }, async () =>
         ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
       ];
       browser = execFile(process.env.CHROMIUM ?? "chromium", [...flags, address()], { timeout: 100_000 }, reject);
+      closed = new Promise((resolve) => browser.on("close", resolve));
     });
   });
   const address = () => `http://127.0.0.1:${server.address().port}/Päge?b=1&a=2#top`;
@@ -97,5 +99,7 @@ test("a page in Chromium computes its own ID", { timeout: 120_000 }, async () =>
   } finally {
     browser?.kill();
     server.close().closeAllConnections();
+    // Chromium writes to its profile as it ends, so the folder can go only afterwards.
+    await closed;
   }
 });
