@@ -56,3 +56,10 @@ pub enum UrlError {
     #[error("no free short code")]
     CodesTaken,
 }
+
+impl UrlError {
+    /// Whether a line with this error holds nothing to answer.
+    pub(crate) fn is_blank_line(self) -> bool {
+        matches!(self, Self::Empty | Self::Comment)
+    }
+}

@@ -114,7 +114,7 @@ fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> 
 /// Spaces, quotes, blank lines and comments mean what they do in a URL list.
 fn reverse_untrimmed(text: &[u8], bits: u8) -> Result<u64, Problem> {
     match trim_bytes(text) {
-        Err(blank @ (UrlError::Empty | UrlError::Comment)) => Err(blank.into()),
+        Err(error) if error.is_blank_line() => Err(error.into()),
         // As databases export a missing value.
         Ok("NULL" | "\\N") => Err(UrlError::Empty.into()),
         trimmed => reverse_counter(trimmed.map_or(text, str::as_bytes), bits),

@@ -67,7 +67,7 @@ fn after_time(line: &[u8]) -> Option<&[u8]> {
 fn target(line: &[u8]) -> Result<&[u8], Problem> {
     let Some(rest) = after_time(line) else {
         return Err(match trim_bytes(line) {
-            Err(blank @ (UrlError::Empty | UrlError::Comment)) => blank.into(),
+            Err(error) if error.is_blank_line() => error.into(),
             _ => Problem::NotLog,
         });
     };

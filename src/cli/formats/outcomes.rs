@@ -47,7 +47,7 @@ impl Outcomes {
         (self.blanks, self.not_good_count, self.bad_count, self.erased_count) = (blanks, 0, 0, 0);
     }
 
-    /// Offsets a record that is still good as bad, or as blank where the format allows.
+    /// Marks a record that is still good as bad, or as blank where the format allows.
     pub fn reject(&mut self, index: usize, problem: impl Into<Problem>) {
         let problem = problem.into();
         if self.each[index] != Outcome::Good {
@@ -55,8 +55,10 @@ impl Outcomes {
         }
         self.not_good_count += 1;
         self.each[index] = match (problem, self.blanks) {
-            (Problem::Url(UrlError::Empty | UrlError::Comment), Blanks::EmptyOrComment)
-            | (Problem::Url(UrlError::Empty), Blanks::Empty) => Outcome::Blank,
+            (Problem::Url(error), Blanks::EmptyOrComment) if error.is_blank_line() => {
+                Outcome::Blank
+            }
+            (Problem::Url(UrlError::Empty), Blanks::Empty) => Outcome::Blank,
             _ => {
                 self.bad_count += 1;
                 Outcome::Bad(problem)

@@ -50,7 +50,7 @@ impl Cutter for ListCutter {
         for extent in records.line_ends.lines(chunk).take(self.top_lines_left) {
             let line = &chunk[extent.start..extent.end];
             self.top_lines_left -= 1;
-            if matches!(trim_bytes(line), Err(UrlError::Empty | UrlError::Comment)) {
+            if trim_bytes(line).is_err_and(UrlError::is_blank_line) {
                 continue;
             }
             if let Some(failure) = table::refuse_lines(&self.last, line, &self.options) {
