@@ -41,7 +41,10 @@ impl NumberFormat {
     /// Appends one number.
     #[inline]
     pub fn push(self, number: u64, out: &mut Buffer) {
-        out.push_up_to(|room| self.write(number, room));
+        out.push_up_to(
+            #[inline(always)]
+            |room| self.write(number, room),
+        );
     }
 
     /// Appends a line for each number.

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::ops::{Deref, DerefMut};
 
 use fearless_simd::Simd;
+use prefetch_index::prefetch_index;
 
 use super::{Case, Span, WINDOW_LEN, Window};
 
@@ -75,6 +76,13 @@ impl Buffer {
     #[inline(always)]
     pub fn at(&self, extent: Extent) -> &[u8] {
         &self.storage[extent.start..extent.end]
+    }
+
+    /// Asks for a window's worth of bytes to be brought into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, at: usize) {
+        prefetch_index(&*self.storage, at);
+        prefetch_index(&*self.storage, at + WINDOW_LEN - 1);
     }
 
     /// Where `part`, which must be a slice of this buffer, lies in it.

@@ -9,30 +9,10 @@ use std::io;
 
 use prefetch_index::prefetch_index;
 
-const HUGE_PAGE_LEN: usize = 2 << 20;
+use super::huge::{Pages, zeroed_pages};
+
 /// A key's slot is asked for this many insertions early.
 const PREFETCH_DISTANCE: usize = 16;
-
-#[cfg(not(target_family = "wasm"))]
-pub type Pages = memmap2::MmapMut;
-#[cfg(target_family = "wasm")]
-pub type Pages = Vec<u8>;
-
-#[cfg(target_family = "wasm")]
-pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
-    Ok(vec![0; len])
-}
-
-#[cfg(not(target_family = "wasm"))]
-pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
-    // Failing here gives an error, where the next small allocation to fail would abort.
-    const HEADROOM_LEN: usize = 32 << 20;
-    let _headroom = Pages::map_anon(HEADROOM_LEN)?;
-    let pages = Pages::map_anon(len)?;
-    #[cfg(target_os = "linux")]
-    pages.advise(memmap2::Advice::HugePage).ok();
-    Ok(pages)
-}
 
 /// Linear probing over entries of `N` bytes, whose first `KEY_LEN` are the key. An entry of all
 /// zeros stands for a free slot, and cannot be stored. A fuller table is smaller, and slower.
@@ -76,12 +56,10 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
         self.reserve(items.len())?;
         let mut slots = self.slots();
         let prefetch = |slots: &Slots<N, KEY_LEN>, item| {
-            {
-                // Probing often goes on into the next cache line.
-                let home = slots.home(key_of(item).as_ref());
-                prefetch_index(&*slots.entries, home);
-                prefetch_index(&*slots.entries, home + 64 / N);
-            }
+            // Probing often goes on for a few slots, which may be in the next cache line.
+            let home = slots.home(key_of(item).as_ref());
+            prefetch_index(&*slots.entries, home);
+            prefetch_index(&*slots.entries, home + 32 / N);
         };
         items.iter().take(PREFETCH_DISTANCE).for_each(|item| prefetch(&slots, item));
         let mut outcome = Ok(());
@@ -100,9 +78,6 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
         let needed = N * ((self.len + more) * 100 / MAX_PERCENT_FULL + 1);
         if needed > self.pages.as_deref().map_or(0, <[u8]>::len) {
             let len = self.first_len * needed.div_ceil(self.first_len).next_power_of_two();
-            // Small pages make every look-up slow, so all but a small table has whole huge ones.
-            let len =
-                if len > HUGE_PAGE_LEN / 8 { len.next_multiple_of(HUGE_PAGE_LEN) } else { len };
             let old = self.pages.replace(zeroed_pages(len)?);
             let mut slots = self.slots();
             for &entry in old

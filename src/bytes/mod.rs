@@ -5,7 +5,9 @@
 
 mod buffer;
 pub mod flat_table;
+mod huge;
 mod levels;
+mod name_map;
 mod offsets;
 mod selection;
 mod span;
@@ -14,12 +16,14 @@ mod texts;
 mod window;
 
 pub use buffer::{Buffer, Extent, OUT_OF_MEMORY, release};
+pub use huge::HugeVec;
 pub use levels::named_levels;
 #[cfg(any(test, fuzzing))]
 pub use levels::runnable_levels;
+pub use name_map::{Entry, NameHash, NameMap};
 pub use offsets::{Offsets, note_offsets};
 pub use selection::Selection;
 pub use span::Span;
-pub use text_store::{TextStore, try_grow, try_push};
+pub use text_store::TextStore;
 pub use texts::Texts;
-pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};
+pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits, set_bits};

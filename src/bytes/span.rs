@@ -78,6 +78,33 @@ impl<'a> Span<'a> {
         low_bits(self.len - at)
     }
 
+    #[inline(always)]
+    pub fn equals<S: Simd>(self, simd: S, other: Self) -> bool {
+        self.len == other.len && self.starts_with(simd, other)
+    }
+
+    #[inline(always)]
+    pub fn starts_with<S: Simd>(self, simd: S, start: Self) -> bool {
+        if start.len >= WINDOW_LEN {
+            return self.bytes().starts_with(start.bytes());
+        }
+        let differences = !self.window(simd, 0).same_as(start.window(simd, 0));
+        (start.len <= self.len) & (differences & start.inside(0) == 0)
+    }
+
+    /// Where the first of `needles` is, or else the length.
+    #[inline(always)]
+    pub fn find<S: Simd>(self, simd: S, needles: &[u8]) -> usize {
+        let mut at = 0;
+        loop {
+            let passed = self.window(simd, at).any_of(needles).trailing_zeros() as usize;
+            at += passed;
+            if passed < WINDOW_LEN || at >= self.len {
+                return at.min(self.len);
+            }
+        }
+    }
+
     /// Whether any byte is one of `needles`.
     #[inline(always)]
     pub fn has_any<S: Simd>(self, simd: S, needles: &[u8]) -> bool {

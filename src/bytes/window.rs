@@ -11,6 +11,16 @@ pub fn low_bits(count: usize) -> u64 {
     if count >= 64 { !0 } else { (1 << count) - 1 }
 }
 
+/// The place of each bit that is set, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
+    (0..mask.count_ones()).map(move |_| {
+        let place = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        place
+    })
+}
+
 /// A set of ASCII bytes, laid out for a vector table look-up: the low half of a byte picks an
 /// entry, and the high half a bit of it.
 #[derive(Clone, Copy)]
@@ -71,6 +81,19 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     pub fn equal_to(self, byte: u8) -> u64 {
         self.0.simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn same_as(self, other: Self) -> u64 {
+        self.0.simd_eq(other.0).to_bitmask()
+    }
+
+    /// The first `len` bytes, and then zeros.
+    #[inline(always)]
+    pub fn first(self, len: usize) -> Self {
+        static ONES_THEN_ZEROS: [[u8; WINDOW_LEN]; 2] = [[!0; WINDOW_LEN], [0; WINDOW_LEN]];
+        let kept = &ONES_THEN_ZEROS.as_flattened()[WINDOW_LEN - len..][..WINDOW_LEN];
+        Self(self.0 & u8x64::from_slice(self.0.simd, kept))
     }
 
     #[inline(always)]

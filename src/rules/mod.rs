@@ -42,7 +42,7 @@ enum Parser {
 impl Canonicalizer {
     pub fn new(level: Level, rules: &Rules) -> Self {
         let parser = match rules {
-            Rules::Page(rules) => Parser::Page(Box::new(Page::new(rules))),
+            Rules::Page(rules) => Parser::Page(Box::new(Page::new(level, rules))),
             Rules::Php => Parser::Php(Box::default()),
         };
         Self { level, parser, lone_url: Texts::default(), lone_form: Texts::default() }
@@ -102,7 +102,7 @@ impl Parser {
         forms.buffer.clear();
         forms.extents.resize(urls.len(), Extent::default());
         match self {
-            Self::Page(page) => dispatch!(level, simd => page.write_all(simd, urls, forms, reject)),
+            Self::Page(page) => page.write_all(level, urls, forms, reject),
             Self::Php(php) => dispatch!(level, simd => php.write_all(simd, urls, forms, reject)),
         }
     }

@@ -22,7 +22,7 @@ impl Default for Rules {
 ///
 /// In rules from [`Rules::from_toml`], a host that has a table of its own is not affected by a later
 /// change to any field but `base`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct PageRules {
     /// Keep the case of letters in the path, query and fragment.

@@ -48,3 +48,18 @@ fn a_number_can_be_a_key() {
     let run = pageid(&["key", "reverse", "--bits", "8", "-c", "id"], "{\"id\":1}");
     assert_eq!(run.ok(), "{\"id\":1,\"key\":\"128\"}\n");
 }
+
+#[test]
+fn bytes_that_are_not_utf8_spoil_only_their_own_value() {
+    let input =
+        b"{\"a\":{\"title\":\"caf\xe9\",\"url\":\"a.com\"}}\n{\"a\":{\"url\":\"a.com/\xe9\"}}\n";
+    let run = pageid(&["count", "-c", "a.url"], input);
+    assert_eq!(run.says(1, "stdin:2: not UTF-8"), "1\ta.com\n");
+}
+
+#[test]
+fn objects_may_have_any_number_of_values_and_keys_that_never_repeat() {
+    let line = |n: usize| format!("{{\"{n}\":[{}0],\"url\":\"a.com\"}}\n", "1,".repeat(1000 + n));
+    let input: String = (0..50).chain(0..50).map(line).collect();
+    assert_eq!(pageid(&["count", "-c", "url"], input).ok(), "100\ta.com\n");
+}

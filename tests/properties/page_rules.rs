@@ -190,3 +190,78 @@ fn only_whole_utf8_is_good_at_every_offset_in_a_window() {
         check_page_rules(&urls, 0);
     }
 }
+
+#[test]
+fn hosts_that_were_met_before_give_the_same_forms_under_any_rules() {
+    let authorities = [
+        "1.2.3.4",
+        "u@0x7f.1:81",
+        "[::A]:443",
+        "www.bücher.example:0",
+        "M.example.com:8080",
+        "localhost",
+    ];
+    let tails = ["", "/", "//", "/A/", "/./a", "?b&a", "\\a", "/a%41", " "];
+    let long_path = format!("/{}/", "Xy".repeat(70));
+    let urls: Vec<_> = authorities
+        .iter()
+        .flat_map(|authority| {
+            tails
+                .iter()
+                .copied()
+                .chain([&*long_path])
+                .map(move |tail| format!("http://{authority}{tail}"))
+        })
+        .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for choice in std::iter::once(0).chain((0..60).map(|_| random.u32(..))) {
+        // The library takes them in several batches, of which the first teaches it the hosts.
+        check_page_rules(&urls.iter().cycle().take(1200).collect::<Vec<_>>(), choice);
+    }
+}
+
+#[test]
+fn more_hosts_than_are_remembered_are_right() {
+    let host = |n: u32| std::net::Ipv4Addr::from(n / 2048 * 1024 + n % 1024);
+    let urls: Vec<_> = (0..140_000).map(|n| format!("http://{}:81/A", host(n))).collect();
+    for (url, id) in urls.iter().zip(Identifier::default().page_ids(&urls)) {
+        let form = url["http://".len()..].to_lowercase();
+        assert_eq!(id, Ok(crate::PageId::of(crate::md5::Digest::of(form.as_bytes()))));
+    }
+}
+
+#[test]
+fn the_longest_table_covers_a_host_of_any_length() {
+    let long = format!("{}.b.c.example", "a".repeat(62));
+    let tables = [
+        ("localhost", true),
+        ("b.c.example", true),
+        ("a.b.c.example", false),
+        ("x.a.b.c.example", true),
+        ("[::1]", true),
+        ("t.co", true),
+        (&long, false),
+    ];
+    for skipped in [0, 1] {
+        let table =
+            |(host, keeps): &(&str, bool)| format!("[host.\"{host}\"]\nkeep-case = {keeps}\n");
+        let rules = Rules::from_toml(&tables[skipped..].iter().map(table).collect::<String>());
+        let mut identifier = Identifier::new(&rules.unwrap());
+        let mut check = |host: &str, keeps: bool| {
+            // The second time, the host is a known one.
+            for (port, query) in [("", ""), ("", ""), (":81", ""), (":81", ""), ("", "?a=1")] {
+                let form = identifier.canonical(format!("http://{host}{port}/A{query}")).unwrap();
+                assert_eq!(form.contains(&b'A'), keeps, "{host}{port}{query}");
+            }
+        };
+        for &(host, keeps) in &tables[skipped..] {
+            check(host, keeps);
+            for len in (1..70).filter(|_| !host.starts_with('[')) {
+                check(&format!("{}.{host}", "z".repeat(len)), keeps);
+            }
+        }
+        for host in ["c.example", "zb.c.example", "at.co", "[::2]", "localhost.com"] {
+            check(host, false);
+        }
+    }
+}

@@ -27,6 +27,26 @@ fn quoted_if_need_be(cell: &str, delimiter: &str, always: bool) -> String {
     if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
 }
 
+const JSON_SKELETONS: [&str; 6] = [
+    r#"{"url":_,"n":_}"#,
+    r#"{"url":_,"n":_,"url":_}"#,
+    r#"{"url": _, "n":[_,_]}"#,
+    r#"{"a":{"url":_,"b":_},"url":_}"#,
+    r#"{"url":_,_:_}"#,
+    r#"{"url":_,"a key that is far too long to fit in one window of sixty-four bytes":_}"#,
+];
+
+/// Most are good.
+fn json_value() -> impl Strategy<Value = String> {
+    let in_string =
+        &["a.com/", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxx", "é", ":", "\\\"", "\\\\", "\\u00e9"];
+    prop_oneof![
+        8 => text_of(in_string, 8).prop_map(|text| format!("\"{text}\"")),
+        1 => text_of(&["\"", "\"a", "\\", "\\x", "\\u00", "\t", " "], 5),
+        3 => text_of(&["0", "12", "12", "-", ".", "e", "E+", "true", "null", "fals", "{}", " "], 4),
+    ]
+}
+
 proptest! {
     #![proptest_config(super::seeded())]
 
@@ -59,6 +79,17 @@ proptest! {
     ) {
         let lines: String = objects.iter().map(|members| format!("{{{}}}{ending}", members.join(","))).collect();
         check_jsonl(lines.as_bytes(), &read_sizes);
+    }
+
+    #[test]
+    fn json_lines_of_one_skeleton_are_each_checked(
+        lines in vec((select(&JSON_SKELETONS[..]), vec(json_value(), 3)), 0..40),
+        read_sizes in read_sizes(),
+    ) {
+        let line = |(skeleton, values): &(&str, Vec<String>)| {
+            values.iter().fold(format!("{skeleton}\n"), |line, value| line.replacen('_', value, 1))
+        };
+        check_jsonl(lines.iter().map(line).collect::<String>().as_bytes(), &read_sizes);
     }
 
     #[test]

@@ -74,7 +74,7 @@ impl State<0> for Audit {
         Ok(())
     }
 
-    fn finish(self, report: &Report, output: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, mut output: Output) -> Result<Status> {
         let figures = self.figures(report);
         let text = if self.json { self.as_json(&figures) } else { self.as_text(&figures) };
         output.write(text.as_bytes(), false)?;

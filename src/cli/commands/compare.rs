@@ -85,7 +85,7 @@ impl State<0> for Compare {
         Ok(())
     }
 
-    fn finish(self, report: &Report, output: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, mut output: Output) -> Result<Status> {
         let Self { names, missing, json, threads, tally, ledger } = self;
         if !json {
             output.write(&header(&names), false)?;
@@ -93,14 +93,15 @@ impl State<0> for Compare {
         let member_starts: Vec<_> = names.iter().map(|name| json::member_start(name)).collect();
         let counts_len: usize =
             member_starts.iter().map(|start| if json { start.len() + 4 } else { 2 }).sum();
-        let (ledger, totals) = (Arc::new(ledger), Arc::new(tally.close()));
-        let (count, measured) = (ledger.rows.len(), Arc::clone(&ledger));
-        let len_of = move |index| measured.texts.get(index).len() + counts_len;
-        print_all(threads, count, len_of, move |index, out| {
-            match (ledger.texts.get(index), totals.of(ledger.rows[index])) {
-                (_, counts) if missing && !counts.contains(&0) => {}
-                (form, counts) if json => write_object(form, counts, &member_starts, out),
-                (form, counts) => write_row(form, counts, out),
+        let (count, totals) = (ledger.rows.len(), tally.close());
+        let usual_len = ledger.texts.byte_len() / count.max(1) + counts_len;
+        print_all(threads, output, count, usual_len, move |indices, out| {
+            for index in indices {
+                match (ledger.texts.get(index), totals.of(ledger.rows[index])) {
+                    (_, counts) if missing && !counts.contains(&0) => {}
+                    (form, counts) if json => write_object(form, counts, &member_starts, out),
+                    (form, counts) => write_row(form, counts, out),
+                }
             }
         })?;
         Ok(report.conclude())

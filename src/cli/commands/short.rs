@@ -121,7 +121,7 @@ impl State<1> for Codes {
         Ok(())
     }
 
-    fn finish(self, report: &Report, _: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, _: Output) -> Result<Status> {
         if let Store::Database(links, db) = self.store {
             db.named(links.finish())?;
         }

@@ -222,7 +222,9 @@ impl Records {
             return;
         }
         let format = Arc::clone(&self.input.format);
-        match rules.and_then(Canonicalizer::unusual) {
+        // One long run is quicker to look through than many short ones.
+        let are_few = |indices: &&[usize]| indices.len() < self.texts.len() / 4;
+        match rules.and_then(Canonicalizer::unusual).filter(are_few) {
             Some(indices) => {
                 let runs = indices.chunk_by(|a, b| a + 1 == *b);
                 format.check(self, &mut runs.map(|run| run[0]..run[0] + run.len()));

@@ -5,16 +5,18 @@
 
 use std::io;
 
+use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use prefetch_index::prefetch_index;
 
 use super::split::{Groups, PART_COUNT, Split, staggered};
 use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{Selection, TextStore, try_grow, try_push};
+use crate::bytes::{HugeVec, Selection, TextStore};
 use crate::md5::Digest;
 
 /// Where a text's totals are: its part, and its row there.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Row(u32);
 
 impl Row {
@@ -42,7 +44,7 @@ struct Part {
     /// The rows whose bits an earlier row has.
     others: HashMap<Digest, usize>,
     /// Each row is a digest and then its totals.
-    cells: Vec<u64>,
+    cells: HugeVec<u64>,
 }
 
 const DIGEST_CELLS: usize = 2;
@@ -68,7 +70,7 @@ impl Tally {
             parts: Split::new(|part| Part {
                 numbers: staggered(part),
                 others: HashMap::new(),
-                cells: Vec::new(),
+                cells: HugeVec::default(),
             }),
             width,
         }
@@ -89,51 +91,54 @@ impl Tally {
         each.resize(digests.len(), Default::default());
         groups.regroup(digests, is_counted);
         let row_len = DIGEST_CELLS + self.width;
-        let outcome = self.parts.visit(turn, groups, |Part { numbers, others, cells }, group| {
-            let (mut row_count, more_len) = (cells.len() / row_len, group.len() * row_len);
-            if row_count + group.len() > Row::MAX_IN_PART {
-                return Err(io::ErrorKind::OutOfMemory.into());
-            } else if cells.len() + more_len > cells.capacity() {
-                try_grow(cells, cells.len() / 2 + more_len)?;
-            }
-            cells.resize(cells.len() + more_len, 0);
-            numbers.with_each(
-                group,
-                |&index| &digests[index as usize].0,
-                |&index, slots| {
-                    let digest = digests[index as usize];
-                    let entry = (cells_of(digest)[0] & 0xffff_ffff | (row_count as u64 + 1) << 32)
-                        .to_le_bytes();
-                    let number = (u64::from_le_bytes(slots.try_insert(entry).unwrap_or(entry))
-                        >> 32) as usize
-                        - 1;
-                    each[index as usize] =
-                        (Row::new(Groups::part_of(digest), number), number == row_count);
-                    row_count += usize::from(number == row_count);
-                    prefetch_index(&**cells, number * row_len);
-                    prefetch_index(&**cells, number * row_len + row_len - 1);
-                    Ok(())
-                },
-            )?;
-            // A loop of its own, by when the rows are in cache.
-            for &index in group {
-                let (digest, (row, is_new)) = (digests[index as usize], &mut each[index as usize]);
-                let held =
-                    cells[row.number() * row_len..].first_chunk().expect("each row has a digest");
-                if !*is_new & (*held != cells_of(digest)) {
-                    let number = *others.entry(digest).or_insert(row_count);
-                    (*row, *is_new) =
-                        (Row::new(Groups::part_of(digest), number), number == row_count);
-                    row_count += usize::from(*is_new);
+        let outcome =
+            self.parts.visit(turn, groups, |Part { numbers, others, cells: all_cells }, group| {
+                let mut row_count = all_cells.len() / row_len;
+                if row_count + group.len() > Row::MAX_IN_PART {
+                    return Err(io::ErrorKind::OutOfMemory.into());
                 }
-                let (held, totals) =
-                    cells[row.number() * row_len..][..row_len].split_at_mut(DIGEST_CELLS);
-                held.copy_from_slice(&cells_of(digest));
-                add(index as usize, totals)?;
-            }
-            cells.truncate(row_count * row_len);
-            Ok(())
-        });
+                all_cells.extend_zeroed(group.len() * row_len)?;
+                let cells = &mut **all_cells;
+                numbers.with_each(
+                    group,
+                    |&index| &digests[index as usize].0,
+                    |&index, slots| {
+                        let digest = digests[index as usize];
+                        let entry = (cells_of(digest)[0] & 0xffff_ffff
+                            | (row_count as u64 + 1) << 32)
+                            .to_le_bytes();
+                        let number = (u64::from_le_bytes(slots.try_insert(entry).unwrap_or(entry))
+                            >> 32) as usize
+                            - 1;
+                        each[index as usize] =
+                            (Row::new(Groups::part_of(digest), number), number == row_count);
+                        row_count += usize::from(number == row_count);
+                        prefetch_index(&*cells, number * row_len);
+                        prefetch_index(&*cells, number * row_len + row_len - 1);
+                        Ok(())
+                    },
+                )?;
+                // A loop of its own, by when the rows are in cache.
+                for &index in group {
+                    let (digest, (row, is_new)) =
+                        (digests[index as usize], &mut each[index as usize]);
+                    let held = cells[row.number() * row_len..]
+                        .first_chunk()
+                        .expect("each row has a digest");
+                    if !*is_new & (*held != cells_of(digest)) {
+                        let number = *others.entry(digest).or_insert(row_count);
+                        (*row, *is_new) =
+                            (Row::new(Groups::part_of(digest), number), number == row_count);
+                        row_count += usize::from(*is_new);
+                    }
+                    let (held, totals) =
+                        cells[row.number() * row_len..][..row_len].split_at_mut(DIGEST_CELLS);
+                    held.copy_from_slice(&cells_of(digest));
+                    add(index as usize, totals)?;
+                }
+                all_cells.give_back(all_cells.len() - row_count * row_len);
+                Ok(())
+            });
         new.select(each.iter().enumerate().map(|(index, &(_, is_new))| (is_new, index)));
         outcome
     }
@@ -149,7 +154,7 @@ impl Tally {
 }
 
 pub struct Totals {
-    parts: [Vec<u64>; PART_COUNT],
+    parts: [HugeVec<u64>; PART_COUNT],
     width: usize,
 }
 
@@ -165,7 +170,7 @@ impl Totals {
 #[derive(Default)]
 pub struct Ledger {
     pub texts: TextStore,
-    pub rows: Vec<Row>,
+    pub rows: HugeVec<Row>,
 }
 
 impl Ledger {
@@ -177,7 +182,7 @@ impl Ledger {
     ) -> io::Result<()> {
         for &index in entries.new.iter() {
             self.texts.push(text(index))?;
-            try_push(&mut self.rows, entries.each[index].0)?;
+            self.rows.push(entries.each[index].0)?;
         }
         Ok(())
     }

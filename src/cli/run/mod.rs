@@ -56,7 +56,7 @@ pub trait State<const N: usize>: Send + Sized + 'static {
     }
 
     /// The last step, after all input was read. It may print.
-    fn finish(self, report: &Report, _output: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, _output: Output) -> Result<Status> {
         Ok(report.conclude())
     }
 }
@@ -95,7 +95,7 @@ impl<const N: usize> Run<N> {
         state: S,
     ) -> Result<Status> {
         let (state, report) = self.settle_all(compute, state)?;
-        state.finish(&report, &mut Output::open()?)
+        state.finish(&report, Output::open()?)
     }
 
     /// All but the finish step.

@@ -1,6 +1,7 @@
 //! Printing a long report, on all threads.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -17,39 +18,37 @@ struct Piece {
     output: Buffer,
 }
 
-/// Has `write` write each of `count` items, which needs about `len_of` bytes.
+/// Has `write` write all of `count` items, a run at a time. Each needs about `usual_len` bytes.
 pub fn print_all(
     threads: usize,
+    output: Output,
     count: usize,
-    len_of: impl Fn(usize) -> usize + Send + 'static,
-    write: impl Fn(usize, &mut Buffer) + Clone + Send + 'static,
+    usual_len: usize,
+    write: impl Fn(Range<usize>, &mut Buffer) + Send + Sync + 'static,
 ) -> Result<()> {
+    let write = Arc::new(write);
     let work = move |Piece { items, output }: &mut Piece| {
         output.clear();
-        items.clone().for_each(|item| write(item, output));
+        write(items.clone(), output);
     };
-    stream::run(threads, Items { left: 0..count, len_of }, work, Output::open()?).1
+    stream::run(threads, Items { left: 0..count, usual_len }, work, output).1
 }
 
-struct Items<F> {
+struct Items {
     left: Range<usize>,
-    len_of: F,
+    usual_len: usize,
 }
 
-impl<F: Fn(usize) -> usize + Send + 'static> Source<Piece> for Items<F> {
+impl Source<Piece> for Items {
     fn new_chunk(&self) -> Piece {
         Piece::default()
     }
 
     fn fill(&mut self, piece: &mut Piece) -> Option<usize> {
-        let (start, mut len) = (self.left.start, 0);
-        while len < PIECE_LEN
-            && let Some(item) = self.left.next()
-        {
-            len += (self.len_of)(item);
-        }
-        piece.items = start..self.left.start;
-        (!piece.items.is_empty()).then_some(len)
+        let count = self.left.len().min(PIECE_LEN.div_ceil(self.usual_len));
+        piece.items = self.left.start..self.left.start + count;
+        self.left.start += count;
+        (count > 0).then_some(count * self.usual_len)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::rules::parts::cut_at;
 use crate::rules::{Canonicalizer, PageRules, Rules, UrlError};
 
 /// The URL that relative links are resolved against. Make one with `str::parse`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Base {
     /// `scheme://host/folder/file?query`, with no dot segments. The other fields end its prefixes.
     url: Vec<u8>,

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::net::Ipv4Addr;
 
 use percent_encoding::percent_decode;
 use url::Host;
@@ -18,6 +19,11 @@ pub const HOST_BYTES: ByteSet = ByteSet::ALPHANUMERIC.with(b"-_.");
 /// Replaces `out` with the host in its final form.
 pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
     out.clear();
+    if str::from_utf8(head.host).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok()) {
+        // Only an address in its normal form parses so.
+        out.extend(head.host);
+        return Ok(());
+    }
     // Without a scheme or `//`, only what is plainly a host counts as one: `URL` and `12.5` are not.
     let is_plainly_host = match parse(head.host)? {
         Host::Domain(name) => {
@@ -34,7 +40,7 @@ pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
         }
         Host::Ipv4(address) => {
             write!(out, "{address}").expect("a buffer grows");
-            **out == *head.host
+            false
         }
         Host::Ipv6(address) => {
             write!(out, "{}", Host::<&str>::Ipv6(address)).expect("a buffer grows");
@@ -51,10 +57,6 @@ fn parse(host: &[u8]) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
         return Ok(Host::Domain(decoded));
     }
     let text = str::from_utf8(host).map_err(|_| UrlError::NotUtf8)?;
-    if let Ok(address) = text.parse() {
-        // In its normal form, it need not go through IDNA first.
-        return Ok(Host::Ipv4(address));
-    }
     Ok(match Host::parse(text).map_err(|_| UrlError::Host)? {
         Host::Domain(name) => Host::Domain(name.into_bytes().into()),
         Host::Ipv4(address) => Host::Ipv4(address),

@@ -1,6 +1,7 @@
 //! The page rules, step by step: trim, resolve, split, write.
 
 mod base;
+mod domains;
 mod fast;
 mod head;
 mod host;
@@ -13,13 +14,13 @@ mod writer;
 
 use std::sync::Arc;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{PageRules, Parts, Reject, UrlError};
-use crate::bytes::{Buffer, Extent, Span, Texts};
+use crate::bytes::{Buffer, Extent, Selection, Span, Texts};
 pub use base::Base;
 pub use fast::Hosts;
-use fast::{try_split, try_write_plain};
+use fast::{restyle, try_split, try_write_plain};
 use head::Head;
 pub use link::{has_scheme_twice, link_text, path_start, write_location};
 use style::Styles;
@@ -33,6 +34,10 @@ pub struct Page {
     styles: Arc<Styles>,
     /// The URLs that the plain route left.
     pub declined: Vec<usize>,
+    /// Those of them that the route for known hosts left too.
+    left: Vec<usize>,
+    label_ends: Vec<u64>,
+    restyled: Selection,
     base: Option<Base>,
     writer: FormWriter,
     resolved: Buffer,
@@ -40,11 +45,14 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(rules: &PageRules) -> Self {
-        let (declined, writer, resolved, hosts) = Default::default();
+    pub fn new(level: Level, rules: &PageRules) -> Self {
+        let (declined, left, label_ends, restyled, writer, resolved, hosts) = Default::default();
         Self {
-            styles: Styles::new(rules),
+            styles: Styles::new(level, rules),
             declined,
+            left,
+            label_ends,
+            restyled,
             base: rules.base.clone(),
             writer,
             resolved,
@@ -52,37 +60,42 @@ impl Page {
         }
     }
 
-    #[inline(always)]
-    pub fn write_all<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts, reject: Reject) {
-        let mut declined = std::mem::take(&mut self.declined);
-        declined.clear();
-        if self.base.is_some() || self.styles.default.keep_case {
-            declined.extend(0..urls.len());
+    /// Each route has a `dispatch!` of its own: as part of one huge function, each compiles to
+    /// slower code.
+    pub fn write_all(&mut self, level: Level, urls: &Texts, forms: &mut Texts, reject: Reject) {
+        let mut left = std::mem::take(&mut self.left);
+        left.clear();
+        self.declined.clear();
+        if self.base.is_some() {
+            self.declined.extend(0..urls.len());
+            left.extend(0..urls.len());
         } else {
-            try_write_plain(simd, urls, forms, &mut declined);
-            if self.styles.touch_plain_urls() {
-                self.decline_touched(simd, forms, &mut declined);
-            }
+            self.try_write_fast(level, urls, forms, &mut left);
         }
-        for index in declined.iter().copied() {
+        dispatch!(level, simd => for &index in &left {
             let start = forms.buffer.len();
             if let Err(error) = self.write(simd, urls.span(index), &mut forms.buffer) {
                 reject(index, error);
             }
             forms.extents[index] = Extent::new(start, forms.buffer.len());
-        }
-        self.declined = declined;
+        });
+        self.left = left;
     }
 
-    /// Declines each plain URL whose form an option may change.
-    #[inline(always)]
-    fn decline_touched<S: Simd>(&self, simd: S, forms: &mut Texts, declined: &mut Vec<usize>) {
-        declined.iter().for_each(|&index| forms.extents[index] = Extent::default());
-        for index in 0..forms.len() {
-            let form = forms.span(index);
-            if !form.is_empty() && self.styles.of(simd, form).may_change(form.bytes()) {
-                declined.push(index);
-            }
+    fn try_write_fast(
+        &mut self,
+        level: Level,
+        urls: &Texts,
+        forms: &mut Texts,
+        left: &mut Vec<usize>,
+    ) {
+        let Self { styles, declined, hosts, label_ends, restyled, .. } = self;
+        label_ends.resize(urls.len(), 0);
+        dispatch!(level, simd => try_write_plain(simd, urls, forms, label_ends, declined));
+        dispatch!(level, simd => hosts.try_write(simd, urls, declined, forms, left));
+        if styles.default.touches_plain_urls() || styles.hosts.is_some() {
+            left.iter().for_each(|&index| forms.extents[index] = Extent::default());
+            dispatch!(level, simd => restyle(simd, styles, urls, forms, label_ends, restyled));
         }
     }
 

@@ -39,10 +39,7 @@ impl FormWriter {
             out.truncate(start);
             out.push_lower_case(simd, host.skip(www_len));
         }
-        if let Some(port) = port {
-            out.push(b':');
-            NumberFormat::DECIMAL.push(port.into(), out);
-        }
+        write_port(port, out);
         let mut at = write_path(simd, style, tail, out);
         if at == tail.len() {
             return;
@@ -63,6 +60,14 @@ impl FormWriter {
     }
 }
 
+#[inline(always)]
+pub fn write_port(port: Option<u16>, out: &mut Buffer) {
+    if let Some(port) = port {
+        out.push(b':');
+        NumberFormat::DECIMAL.push(port.into(), out);
+    }
+}
+
 /// Returns where in `tail` the path ends.
 #[inline(always)]
 fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
@@ -80,11 +85,14 @@ fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> 
         out.truncate(start + len);
     }
     if style.strip_trailing_slash {
-        let slashes = out[start..].iter().rev().take_while(|&&byte| byte == b'/').count();
-        out.truncate(out.len() - slashes);
+        out.truncate(out.len() - trailing_slashes(&out[start..]));
     }
     out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
     end
+}
+
+pub fn trailing_slashes(path: &[u8]) -> usize {
+    path.iter().rev().take_while(|&&byte| byte == b'/').count()
 }
 
 /// How much of a respelled fragment is the route of a single-page app.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use fearless_simd::Level;
 
-use crate::bytes::{Texts, try_push};
+use crate::bytes::{HugeVec, Texts};
 use crate::cli::Status;
 use crate::cli::engine::output::Output;
 use crate::cli::formats::{ExtraColumn, Records};
@@ -127,7 +127,7 @@ struct Count {
     tallies: Arc<Tallies>,
     pages: Ledger,
     spellings: Ledger,
-    page_of_spelling: Vec<Row>,
+    page_of_spelling: HugeVec<Row>,
 }
 
 impl State<0> for Count {
@@ -144,20 +144,20 @@ impl State<0> for Count {
                 .new
                 .iter()
                 .map(page_of)
-                .try_for_each(|page| try_push(&mut self.page_of_spelling, page))
+                .try_for_each(|page| self.page_of_spelling.push(page))
         };
         records.fail_on(keep());
         Ok(())
     }
 
-    fn finish(self, report: &Report, _: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, output: Output) -> Result<Status> {
         let totals = self.tallies.pages.close();
         let spelling_totals = self.tallies.spellings.as_ref().map(Tally::close);
         let mut ranking = Ranking::new(self.listing, self.pages, &totals)?;
         if let Some(totals) = spelling_totals {
             ranking.add_spellings(self.spellings, &self.page_of_spelling, &totals)?;
         }
-        ranking.print(self.threads)?;
+        ranking.print(self.threads, output)?;
         Ok(report.conclude())
     }
 }

@@ -1,13 +1,14 @@
 //! Putting counted pages in order, and printing them.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::io;
+use std::ops::Range;
 
 use anyhow::Result;
 use hashbrown::HashMap;
-use prefetch_index::prefetch_index;
 
-use crate::bytes::{Buffer, TextStore, try_grow};
+use crate::bytes::{Buffer, HugeVec, TextStore};
+use crate::cli::engine::output::Output;
 use crate::cli::formats::Column;
 use crate::cli::json;
 use crate::cli::options::parse_column;
@@ -41,13 +42,43 @@ struct Spelling {
     index: u32,
 }
 
+/// The pages that have one total.
+struct Step {
+    ranks: Range<usize>,
+    total: u64,
+}
+
+/// A number for each total. Nearly all totals are small, and those need no hashing.
+#[derive(Default)]
+struct ByTotal {
+    small: [usize; 32],
+    large: HashMap<u64, usize>,
+}
+
+impl ByTotal {
+    #[inline(always)]
+    fn of(&mut self, total: u64) -> &mut usize {
+        if total < self.small.len() as u64 {
+            &mut self.small[total as usize]
+        } else {
+            self.large.entry(total).or_default()
+        }
+    }
+
+    fn most_first(&mut self) -> Vec<(u64, &mut usize)> {
+        let large = self.large.iter_mut().map(|(&total, number)| (total, number));
+        let mut all: Vec<_> = (0..).zip(&mut self.small).chain(large).collect();
+        all.sort_unstable_by_key(|&(total, _)| Reverse(total));
+        all
+    }
+}
+
 pub struct Ranking {
     listing: Listing,
     pages: Ledger,
     /// The indices of the pages to print, in order.
-    order: Vec<u32>,
-    /// Each distinct total, after the rank of the first page that has it.
-    steps: Vec<(usize, u64)>,
+    order: HugeVec<u32>,
+    steps: Vec<Step>,
     texts: TextStore,
     spellings: Vec<Spelling>,
 }
@@ -62,22 +93,19 @@ impl Ranking {
     pub fn new(listing: Listing, pages: Ledger, totals: &Totals) -> Result<Self> {
         let all = (0_u32..).zip(pages.rows.iter().map(|&row| totals.of(row)));
         let listed = all.filter(|(_, totals)| totals[0] > u64::from(listing.repeated));
-        let mut places: HashMap<u64, usize> = HashMap::new();
-        listed.clone().for_each(|(_, totals)| *places.entry(shown(totals)).or_default() += 1);
-        let mut classes: Vec<_> = places.iter_mut().collect();
-        classes.sort_unstable_by_key(|(total, _)| Reverse(**total));
+        let mut places = ByTotal::default();
+        listed.clone().for_each(|(_, totals)| *places.of(shown(totals)) += 1);
         let (mut steps, mut count) = (Vec::new(), 0);
-        for (&total, size) in classes {
-            steps.push((count, total));
+        for (total, size) in places.most_first() {
+            steps.push(Step { ranks: count..count + *size, total });
             count += std::mem::replace(size, count);
         }
 
-        let mut order = Vec::new();
-        try_grow(&mut order, count)?;
-        order.resize(count, 0);
+        let mut order = HugeVec::default();
+        let ranks = order.extend_zeroed(count)?;
         for (index, totals) in listed {
-            let place = places.get_mut(&shown(totals)).expect("each was counted");
-            order[*place] = index;
+            let place = places.of(shown(totals));
+            ranks[*place] = index;
             *place += 1;
         }
         Ok(Self {
@@ -91,7 +119,7 @@ impl Ranking {
     }
 
     pub fn add_spellings(&mut self, ledger: Ledger, pages: &[Row], totals: &Totals) -> Result<()> {
-        try_grow(&mut self.spellings, pages.len())?;
+        self.spellings.try_reserve_exact(pages.len()).map_err(io::Error::from)?;
         for (index, (&row, &page)) in (0..).zip(ledger.rows.iter().zip(pages)) {
             self.spellings.push(Spelling { page, total: Reverse(shown(totals.of(row))), index });
         }
@@ -100,28 +128,28 @@ impl Ranking {
         Ok(())
     }
 
-    pub fn print(self, threads: usize) -> Result<()> {
-        let ranking = Arc::new(self);
-        let (count, measured) = (ranking.order.len(), Arc::clone(&ranking));
-        let len_of = move |rank: usize| {
-            let page = measured.order[rank] as usize;
-            let texts = measured.spellings_of(page).map(|(_, text)| 8 + text.len());
-            8 + measured.pages.texts.get(page).len() + texts.sum::<usize>()
-        };
-        print_all(threads, count, len_of, move |rank, out| {
-            // Pages with a rare total lie far apart.
-            if let Some(&later) = ranking.order.get(rank + 8) {
-                prefetch_index(ranking.pages.texts.get(later as usize), 0);
-            }
-            match ranking.listing.json {
-                true => ranking.write_object(rank, out),
-                false => ranking.write_lines(rank, out),
-            }
-        })
+    pub fn print(self, threads: usize, output: Output) -> Result<()> {
+        let (count, byte_len) =
+            (self.order.len(), self.pages.texts.byte_len() + self.texts.byte_len());
+        let usual_len = 8 + byte_len / self.pages.rows.len().max(1);
+        print_all(threads, output, count, usual_len, move |ranks, out| self.write(ranks, out))
     }
 
-    fn total(&self, rank: usize) -> u64 {
-        self.steps[self.steps.partition_point(|&(first, _)| first <= rank) - 1].1
+    fn write(&self, ranks: Range<usize>, out: &mut Buffer) {
+        let first = self.steps.partition_point(|step| step.ranks.end <= ranks.start);
+        for step in self.steps[first..].iter().take_while(|step| step.ranks.start < ranks.end) {
+            for rank in step.ranks.start.max(ranks.start)..step.ranks.end.min(ranks.end) {
+                // Pages with a rare total lie far apart.
+                if let Some(&[soon, .., later]) = self.order[rank..].get(12..24) {
+                    self.pages.texts.prefetch_text(soon as usize);
+                    self.pages.texts.prefetch_place(later as usize);
+                }
+                match self.order[rank] as usize {
+                    page if self.listing.json => self.write_object(page, step.total, out),
+                    page => self.write_lines(page, step.total, out),
+                }
+            }
+        }
     }
 
     fn spellings_of(&self, page: usize) -> impl Iterator<Item = (u64, &[u8])> {
@@ -131,9 +159,8 @@ impl Ranking {
         ours.map(|spelling| (spelling.total.0, self.texts.get(spelling.index as usize)))
     }
 
-    fn write_lines(&self, rank: usize, out: &mut Buffer) {
-        let page = self.order[rank] as usize;
-        NumberFormat::DECIMAL.push(self.total(rank), out);
+    fn write_lines(&self, page: usize, total: u64, out: &mut Buffer) {
+        NumberFormat::DECIMAL.push(total, out);
         out.push(b'\t');
         out.extend(self.pages.texts.get(page));
         out.push(b'\n');
@@ -146,8 +173,7 @@ impl Ranking {
         }
     }
 
-    fn write_object(&self, rank: usize, out: &mut Buffer) {
-        let page = self.order[rank] as usize;
+    fn write_object(&self, page: usize, total: u64, out: &mut Buffer) {
         let total_start: &[u8] =
             if self.listing.sum.is_some() { b",\"sum\":" } else { b",\"count\":" };
         let write_members = |start: &[u8], text: &[u8], total: u64, out: &mut Buffer| {
@@ -156,7 +182,7 @@ impl Ranking {
             out.extend(total_start);
             json::write_number(total, out);
         };
-        write_members(b"{\"page\":", self.pages.texts.get(page), self.total(rank), out);
+        write_members(b"{\"page\":", self.pages.texts.get(page), total, out);
         for (place, (total, text)) in self.spellings_of(page).enumerate() {
             out.extend(if place == 0 { b",\"spellings\":[" } else { b"}," });
             write_members(b"{\"text\":", text, total, out);

@@ -67,7 +67,7 @@ impl State<0> for Import {
         Ok(())
     }
 
-    fn finish(self, report: &Report, output: &mut Output) -> Result<Status> {
+    fn finish(self, report: &Report, mut output: Output) -> Result<Status> {
         self.db.named(self.links.finish())?;
         let summary =
             format!("{}, {} there already\n", counted(self.new_count, "new link"), self.old_count);

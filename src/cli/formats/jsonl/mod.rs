@@ -1,12 +1,13 @@
 //! JSON Lines: each object's text is the string under one key, and its answer is one more member.
 
-mod flat;
 mod object;
+mod scalar;
+mod skeleton;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::failure::listed;
 use super::line_ends::LineEnds;
@@ -21,7 +22,8 @@ use crate::bytes::{Buffer, Span, Texts};
 use crate::cli::engine::{Feed, Pending, UTF8_BOM};
 use crate::cli::json;
 use crate::rules::UrlError;
-use object::{find, keys};
+use object::keys;
+use skeleton::Finder;
 
 const MAX_TOP_LINES: usize = 1000;
 const MAX_TOP_LEN: usize = 16 << 20;
@@ -40,9 +42,9 @@ pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Ope
     if sample.starts_with(b"[") || sample.trim_ascii() == b"{" {
         return Err(Failure::NotJsonLines);
     }
-    let (path, first) = choose_key(feed, options.column_names())?;
+    let (path, first) = choose_key(feed, options.level, options.column_names())?;
     for extra in options.extra_columns.iter().filter(|extra| extra.is_needed) {
-        choose_key(feed, [extra.key().as_str()].into_iter())?;
+        choose_key(feed, options.level, [extra.key().as_str()].into_iter())?;
     }
     let mut format = JsonLines { path, name_number: 1, options: options.clone() };
     format.name_number = format.name_number(&first);
@@ -55,13 +57,14 @@ pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Ope
 /// The first of the wanted keys that the first object to have any of them has, and that object.
 fn choose_key<'a>(
     feed: &mut Feed,
+    level: Level,
     mut names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<(String, Vec<u8>), Failure> {
     let (mut line_ends, mut start, mut scanned, mut line_count) = (LineEnds::Undecided, 0, 0, 0);
     let mut found = Vec::new();
     while line_count < MAX_TOP_LINES && start < MAX_TOP_LEN {
-        let Pending { text, is_whole } = feed.pending();
-        let text = text.bytes();
+        let Pending { text: pending, is_whole } = feed.pending();
+        let text = pending.bytes();
         let ending = line_ends.first_ending(text, scanned, is_whole);
         if ending.is_none() && !is_whole {
             scanned = line_ends.settled_len(text, false);
@@ -75,8 +78,11 @@ fn choose_key<'a>(
             continue;
         }
         let line = trimmed(&text[start..ending.map_or(text.len(), |ending| ending.start)]);
-        let is_there =
-            |name: &&str| find(line, name, name).is_some_and(|found| found.value.is_some());
+        let is_there = |name: &&str| {
+            Finder::new(level, name, name)
+                .find(pending.narrow(line))
+                .is_some_and(|found| found.value.is_some())
+        };
         if let Some(name) = names.clone().find(is_there) {
             return Ok((name.to_owned(), line.to_vec()));
         }
@@ -123,6 +129,7 @@ impl JsonLines {
     fn text<'a, S: Simd>(
         &self,
         simd: S,
+        finder: &mut Finder,
         span: Span<'a>,
         slot: &mut Slot,
     ) -> Result<Cow<'a, [u8]>, Problem> {
@@ -130,34 +137,33 @@ impl JsonLines {
         if object.is_empty() {
             return Err(UrlError::Empty.into());
         }
-        let added_name = self.options.added_name.as_deref();
-        let stem = added_name.unwrap_or_default();
-        let found = match flat::try_find(
-            simd,
-            span.narrow(object),
-            self.path.as_bytes(),
-            stem.as_bytes(),
-        ) {
-            Some(found) => found,
-            None => find(object, &self.path, stem).ok_or(Problem::NotJson)?,
-        };
-        let may_have_name = found.has_stem && added_name.is_some();
+        let found = finder.find(span.narrow(object)).ok_or(Problem::NotJson)?;
+        let may_have_name = found.has_stem && self.options.added_name.is_some();
         *slot = Slot {
             at: line.trim_ascii_end().len() - "}".len(),
             separators: (!found.is_empty).into(),
             name_number: if may_have_name { self.name_number(object) } else { self.name_number },
         };
-        value_text(found.value, matches!(self.options.content, Content::Keys))
+        value_text(
+            simd,
+            found.value.map(|value| span.narrow(value)),
+            matches!(self.options.content, Content::Keys),
+        )
     }
 }
 
 /// The text of a JSON string and, if it `takes_numbers`, of a number.
 #[inline(always)]
-fn value_text(json: Option<&[u8]>, takes_numbers: bool) -> Result<Cow<'_, [u8]>, Problem> {
-    let json = json.unwrap_or(b"null");
+fn value_text<S: Simd>(
+    simd: S,
+    value: Option<Span<'_>>,
+    takes_numbers: bool,
+) -> Result<Cow<'_, [u8]>, Problem> {
+    let value = value.ok_or(UrlError::Empty)?;
+    let json = value.bytes();
     match json {
         b"null" => Err(UrlError::Empty.into()),
-        [b'"', inside @ .., b'"'] if memchr::memchr(b'\\', inside).is_none() => Ok(inside.into()),
+        [b'"', inside @ .., b'"'] if !value.has_any(simd, b"\\") => Ok(inside.into()),
         [b'"', ..] => match serde_json::from_slice::<String>(json) {
             Ok(text) => Ok(text.into_bytes().into()),
             Err(_) => Err(Problem::NotAString),
@@ -168,26 +174,36 @@ fn value_text(json: Option<&[u8]>, takes_numbers: bool) -> Result<Cow<'_, [u8]>,
 }
 
 /// A value that is no string or number stays JSON, for the command to refuse.
-fn extra_text<'a>(line: &'a [u8], key: &str) -> Cow<'a, [u8]> {
-    let json =
-        find(trimmed(line), key, key).and_then(|found| found.value).filter(|&json| json != b"null");
-    value_text(json, true).unwrap_or(json.unwrap_or(&line[..0]).into())
+#[inline(always)]
+fn extra_text<'a, S: Simd>(simd: S, finder: &mut Finder, line: Span<'a>) -> Cow<'a, [u8]> {
+    let found = finder.find(line.narrow(trimmed(line.bytes())));
+    let json = found.and_then(|found| found.value).filter(|&json| json != b"null");
+    value_text(simd, json.map(|json| line.narrow(json)), true)
+        .unwrap_or(json.unwrap_or(&line.bytes()[..0]).into())
 }
 
 impl InputFormat for JsonLines {
     fn split(&self, records: &mut Records) {
         let mut slots = std::mem::take(&mut records.slots);
+        let mut finder = Finder::new(
+            records.level(),
+            &self.path,
+            self.options.added_name.as_deref().unwrap_or_default(),
+        );
         dispatch!(records.level(), simd => records.pick_from_lines(Blanks::Empty, #[inline(always)] |line| {
             let mut slot = Slot::default();
-            let text = self.text(simd, line, &mut slot);
+            let text = self.text(simd, &mut finder, line, &mut slot);
             slots.push(slot);
             text
         }));
         records.slots = slots;
         for key in self.options.extra_columns.iter().map(ExtraColumn::key) {
-            let value =
-                |&line| records.texts.buffer.derive(line, |line| extra_text(line.bytes(), &key));
-            records.extras.push(records.wholes.iter().map(value).collect());
+            let (mut finder, mut values) =
+                (Finder::new(records.level(), &key, &key), records.wholes.clone());
+            dispatch!(records.level(), simd => for value in &mut values {
+                *value = records.texts.buffer.derive(*value, #[inline(always)] |line| extra_text(simd, &mut finder, line));
+            });
+            records.extras.push(values);
         }
     }
 

@@ -42,8 +42,7 @@ pub fn find<'a>(object: &'a [u8], path: &str, stem: &str) -> Option<Found<'a>> {
     Some(found)
 }
 
-#[inline(always)]
-pub fn starts_alike(text: &[u8], start: &[u8]) -> bool {
+fn starts_alike(text: &[u8], start: &[u8]) -> bool {
     text.get(..start.len())
         .is_some_and(|ours| ours.iter().zip(start).all(|(a, b)| a.eq_ignore_ascii_case(b)))
 }
@@ -51,7 +50,7 @@ pub fn starts_alike(text: &[u8], start: &[u8]) -> bool {
 /// The keys of `object`. With `depth` above 1, those of an object in it stand for that object's.
 pub fn keys(object: &[u8], depth: usize) -> Vec<String> {
     let mut all = Vec::new();
-    each_member(object, |key, members| {
+    each_member(String::from_utf8_lossy(object).as_bytes(), |key, members| {
         let (key, value) = (String::from_utf8_lossy(key), members.value()?);
         let inner = if depth > 1 { keys(value, depth - 1) } else { Vec::new() };
         all.extend(inner.is_empty().then(|| key.to_string()));

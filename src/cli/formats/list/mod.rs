@@ -3,6 +3,7 @@
 mod suspects;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::lines::LineCutter;
 use super::outcomes::Blanks;
@@ -26,10 +27,13 @@ pub fn open(options: &ReadOptions) -> Opened {
         top_lines_left: MAX_TOP_LINES,
         last: Vec::new(),
     };
-    let rules = options.content.rules();
+    let (level, rules) = (options.level, options.content.rules());
     let format = List {
         is_checked: rules != Some(&Rules::Php),
-        canonicalizer: rules.map(|rules| Canonicalizer::new(options.level, rules)),
+        canonicalizer: rules.cloned().map(|rules| {
+            let make: Maker = Box::new(move || Canonicalizer::new(level, &rules));
+            LazyLock::new(make)
+        }),
     };
     Opened::new(cutter, format)
 }
@@ -83,10 +87,13 @@ impl ListCutter {
     }
 }
 
+type Maker = Box<dyn FnOnce() -> Canonicalizer + Send>;
+
 struct List {
     is_checked: bool,
-    /// With none, all of a line reaches its answer.
-    canonicalizer: Option<Canonicalizer>,
+    /// With none, all of a line reaches its answer. Few lists need it, and a long rules file makes
+    /// it slow to prepare.
+    canonicalizer: Option<LazyLock<Canonicalizer, Maker>>,
 }
 
 impl InputFormat for List {
@@ -143,7 +150,7 @@ impl List {
         else {
             return Err(Problem::InnerSpace);
         };
-        let canonicalizer = canonicalizer.get_or_insert_with(|| unused.clone());
+        let canonicalizer = canonicalizer.get_or_insert_with(|| Canonicalizer::clone(unused));
         let mut digest = |text: &str| canonicalizer.canonical(text.as_bytes()).map(Digest::of).ok();
         // White space reaches the answer if another character in its place would change that.
         let is_harmless = match digest(url) {

@@ -46,7 +46,7 @@ pub fn suspects(records: &Records, runs: &mut dyn Iterator<Item = Range<usize>>)
     Suspects { doubtful: doubtful.indices, with_amp: with_amp.indices }
 }
 
-/// Whether any byte is not ASCII, or is one of those below.
+/// Whether any byte is one of those below, or can start a character that is white space or invisible.
 #[inline(always)]
 fn has_odd_byte<S: Simd>(simd: S, window: &[u8; WINDOW_LEN]) -> bool {
     // Each at the index of its low half, where alone it can equal the byte that looks it up.
@@ -54,7 +54,7 @@ fn has_odd_byte<S: Simd>(simd: S, window: &[u8; WINDOW_LEN]) -> bool {
     let bytes = u8x64::from_slice(simd, window);
     let odd =
         u8x64::block_splat(u8x16::from_slice(simd, &ODD)).swizzle_dyn_within_blocks(bytes & 15);
-    (odd.simd_eq(bytes) | bytes.cast_signed().simd_lt(0)).any_true()
+    (odd.simd_eq(bytes) | bytes.simd_eq(0xc2) | bytes.simd_ge(0xe0)).any_true()
 }
 
 /// The first mask has spaces, each `&#`, each `/http`, and the bytes that can start other white space

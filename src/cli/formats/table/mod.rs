@@ -142,36 +142,44 @@ impl Table {
         let Records { texts: cells, wholes, slots, chunk, line_ends, extras, .. } = records;
         extras.resize(self.extra_columns.len(), Vec::new());
         let (mut row_start, mut cell_start, mut cell_count) = (chunk.start, chunk.start, 0);
-        let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), 0, Vec::new());
+        let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), None, Vec::new());
         let scanned = RowScanner::new(self.dialect, *line_ends).scan::<true>(
             cells.buffer.span(*chunk),
             true,
             #[inline(always)]
             |boundary| {
-                let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
-                let end = chunk.start + end;
-                if cell_count == self.column {
-                    chosen = Extent::new(cell_start, end);
+                let ends = boundary.cell_ends();
+                let end_of =
+                    |column: usize| Some(chunk.start + ends.get(column.wrapping_sub(cell_count))?);
+                let cell = |column: usize| {
+                    let end = end_of(column)?;
+                    Some(Extent::new(
+                        end_of(column.wrapping_sub(1)).map_or(cell_start, |before| before + 1),
+                        end,
+                    ))
+                };
+                chosen = cell(self.column).unwrap_or(chosen);
+                for (values, &column) in extras.iter_mut().zip(&self.extra_columns) {
+                    if let Some(value) = cell(column) {
+                        values.resize(wholes.len(), Extent::default());
+                        values.push(value);
+                    }
                 }
-                for (values, _) in extras
-                    .iter_mut()
-                    .zip(&self.extra_columns)
-                    .filter(|(_, column)| **column == cell_count)
-                {
-                    values.resize(wholes.len(), Extent::default());
-                    values.push(Extent::new(cell_start, end));
-                }
-                if cell_count < self.width {
-                    columns_end = end;
-                }
-                (cell_start, cell_count) = (end + 1, cell_count + 1);
-                if let Boundary::Row { next, .. } = boundary {
+                columns_end = end_of(self.width - 1).or(columns_end);
+                cell_start = ends.last().map_or(cell_start, |end| chunk.start + end + 1);
+                cell_count += ends.len();
+                if let Boundary::Row { end, next } = boundary {
+                    let end = chunk.start + end;
                     if cell_count != self.width || row_start == end {
                         ragged.push((wholes.len(), cell_count));
                     }
                     wholes.push(Extent::new(row_start, end));
                     let separators = self.width.saturating_sub(cell_count) + 1;
-                    slots.push(Slot { at: columns_end - row_start, separators, name_number: 0 });
+                    slots.push(Slot {
+                        at: columns_end.take().unwrap_or(end) - row_start,
+                        separators,
+                        name_number: 0,
+                    });
                     cells.extents.push(std::mem::take(&mut chosen));
                     (row_start, cell_start, cell_count) =
                         (chunk.start + next, chunk.start + next, 0);
@@ -215,19 +223,17 @@ impl InputFormat for Table {
             && line_count + usize::from(records.ending(row_count - 1).is_empty()) > row_count;
 
         let name = self.header.as_ref().map(|names| names[self.column].as_bytes());
-        for index in 0..row_count {
-            records.texts.replace(index, |cell| self.dialect.text(cell.bytes()));
+        dispatch!(records.level(), simd => for index in 0..row_count {
+            records.texts.replace(index, #[inline(always)] |cell| self.dialect.span_text(simd, cell));
             let row = records.whole(index).bytes();
             let may_be_heading = row.starts_with(UTF8_BOM)
-                || name.is_some_and(|name| {
-                    records.texts[index].trim_ascii().eq_ignore_ascii_case(name)
-                });
+                || name.is_some_and(|name| records.texts[index].trim_ascii().eq_ignore_ascii_case(name));
             if may_be_heading && self.repeats_heading(row) {
                 records.outcomes.erase(index);
             } else if has_long_rows && self.joins_rows(row, records.line_ends) {
                 records.outcomes.reject(index, Problem::StrayQuote);
             }
-        }
+        });
         for values in &mut records.extras {
             values.resize(row_count, Extent::default());
             values.iter_mut().for_each(|value| {
@@ -253,7 +259,8 @@ impl InputFormat for Table {
             } else {
                 outcome.write_answer(simd, answers, index, out);
             }
-            out.push_span(simd, records.ending(index));
+            let ending = records.ending(index);
+            out.push_first(*ending.load::<4>(0), ending.len());
         });
     }
 }

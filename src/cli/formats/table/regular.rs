@@ -15,7 +15,7 @@
 
 use fearless_simd::Simd;
 
-use crate::bytes::{Offsets, Span, WINDOW_LEN, low_bits};
+use crate::bytes::{Offsets, Span, WINDOW_LEN, Window};
 
 /// The offsets of what ends each cell, or each row, in the block of `text` that begins with a row
 /// at `start`. They stop short of any irregular quote. A bare CR must end no line.
@@ -28,34 +28,36 @@ pub fn try_ends<'a, S: Simd, const CELLS: bool>(
     offsets: &'a mut Offsets,
 ) -> &'a [usize] {
     let block = text.slice(start, text.len().min(start + Offsets::BLOCK_LEN));
-    let mut ends = offsets.gather(block.len());
+    let mut ends = offsets.gather(block.len() + WINDOW_LEN);
     // What the last byte of the window before was.
-    let (mut was_inside, mut was_end, mut was_closer) = (0_u64, 1, 0);
-    for at in (0..block.len()).step_by(WINDOW_LEN) {
-        let window = block.window(simd, at);
+    let (mut was_inside, mut was_end, mut was_closer, mut was_cr) = (0_u64, 1, 0, 0);
+    let windows = block.lengthened(WINDOW_LEN - 1).bytes().as_chunks().0;
+    for (at, window) in (start..).step_by(WINDOW_LEN).zip(windows) {
+        let window = Window::new(simd, window);
         let (quotes, line_feeds) = (window.equal_to(b'"'), window.equal_to(b'\n'));
         let inside = running_xor(quotes) ^ was_inside.wrapping_neg();
         let cell_ends = (window.equal_to(delimiter) | line_feeds) & !inside;
         let (openers, closers) = (quotes & inside, quotes & !inside);
         let follows_closer = closers << 1 | was_closer;
-        let follows_cr = window.equal_to(b'\r') & follows_closer;
         // After a closing quote, a CR must be half of a line end.
-        let is_crlf = block.window(simd, at + 1).equal_to(b'\n');
+        let crs = window.equal_to(b'\r') & follows_closer;
         let irregular = openers & !(cell_ends << 1 | was_end | follows_closer)
-            | follows_closer & !(cell_ends | openers | follows_cr & is_crlf);
-        let sound = low_bits(irregular.trailing_zeros() as usize) & block.inside(at);
+            | follows_closer & !(cell_ends | openers | crs)
+            | (crs << 1 | was_cr) & !line_feeds;
+        let sound = irregular.wrapping_sub(1) & !irregular;
         if CELLS {
-            ends.note::<4>(start + at, cell_ends & sound);
+            ends.note::<4>(at, cell_ends & sound);
         } else {
-            ends.note::<1>(start + at, line_feeds & !inside & sound);
+            ends.note::<1>(at, line_feeds & cell_ends & sound);
         }
         if irregular != 0 {
             break;
         }
-        (was_inside, was_end, was_closer) = (inside >> 63, cell_ends >> 63, closers >> 63);
+        (was_inside, was_end) = (inside >> 63, cell_ends >> 63);
+        (was_closer, was_cr) = (closers >> 63, crs >> 63);
     }
     let ends = ends.finish();
-    &ends[..ends.iter().rposition(|&end| text.bytes()[end] == b'\n').map_or(0, |last| last + 1)]
+    &ends[..ends.iter().rposition(|&end| text.get(end) == Some(b'\n')).map_or(0, |last| last + 1)]
 }
 
 #[inline(always)]

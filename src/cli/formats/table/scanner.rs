@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::cell::unquoted;
 use super::regular::try_ends;
@@ -39,6 +39,19 @@ impl Dialect {
         if self.has_quotes { unquoted(cell) } else { cell.into() }
     }
 
+    /// The same, but quicker for the usual quoted cell.
+    #[inline(always)]
+    pub fn span_text<S: Simd>(self, simd: S, cell: Span<'_>) -> Cow<'_, [u8]> {
+        match cell.bytes() {
+            [b'"', inside @ .., b'"']
+                if self.has_quotes && !cell.narrow(inside).has_any(simd, b"\"") =>
+            {
+                inside.into()
+            }
+            other => self.text(other),
+        }
+    }
+
     /// The trimmed cells of the first row of `text`, for a look at a few rows. `None` if it has an
     /// unclosed quote or too many cells.
     pub fn cells(self, text: &[u8]) -> Option<Vec<String>> {
@@ -46,10 +59,12 @@ impl Dialect {
         row.extend(text);
         let flow =
             RowScanner::new(self, LineEnds::Lf).scan::<true>(row.span_from(0), true, |boundary| {
-                let (Boundary::Cell { end } | Boundary::Row { end, .. }) = boundary;
-                cells
-                    .push(String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned());
-                start = end + 1;
+                for &end in boundary.cell_ends() {
+                    cells.push(
+                        String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned(),
+                    );
+                    start = end + 1;
+                }
                 let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
                 if is_done { Break(()) } else { Continue(()) }
             });
@@ -58,15 +73,21 @@ impl Dialect {
     }
 }
 
-pub enum Boundary {
-    Cell {
-        end: usize,
-    },
+pub enum Boundary<'a> {
+    /// The ends of some cells of one row, which goes on.
+    Cells(&'a [usize]),
     /// The end of a row's last cell, and the start of the next row.
-    Row {
-        end: usize,
-        next: usize,
-    },
+    Row { end: usize, next: usize },
+}
+
+impl Boundary<'_> {
+    #[inline(always)]
+    pub fn cell_ends(&self) -> &[usize] {
+        match self {
+            Self::Cells(ends) => ends,
+            Self::Row { end, .. } => std::slice::from_ref(end),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,10 +177,13 @@ impl RowScanner {
             let block = self.scanned;
             if block == self.row_start && self.line_ends == LineEnds::Lf && has_quotes {
                 let delimiter = delimiter.unwrap_or(b'\n');
-                for &at in dispatch!(level, simd => try_ends::<_, CELLS>(simd, text, block, delimiter, &mut offsets))
-                {
-                    let row_end = if bytes[at] == b'\n' { self.end_row(bytes, at) } else { None };
-                    if visit(row_end.unwrap_or(Boundary::Cell { end: at })).is_break() {
+                let ends = dispatch!(level, simd => try_ends::<_, CELLS>(simd, text, block, delimiter, &mut offsets));
+                for row in ends.split_inclusive(|&at| !CELLS || bytes[at] == b'\n') {
+                    let (&at, cell_ends) = row.split_last().expect("no piece is empty");
+                    let row_end = self.end_row(bytes, at).expect("a line feed ends a row");
+                    if (CELLS && visit(Boundary::Cells(cell_ends)).is_break())
+                        || visit(row_end).is_break()
+                    {
                         self.scanned = at + 1;
                         return Ok(Break(()));
                     }
@@ -170,11 +194,11 @@ impl RowScanner {
                 }
             }
             self.scanned = text.len().min(block + Offsets::BLOCK_LEN);
-            for &at in
+            for end @ &at in
                 dispatch!(level, simd => offsets.in_block::<_, 6>(simd, text, block, &needles))
             {
                 let Some(boundary) =
-                    self.step(bytes, at).map_err(|Unclosed| Failure::UnclosedQuote)?
+                    self.step(bytes, end).map_err(|Unclosed| Failure::UnclosedQuote)?
                 else {
                     continue;
                 };
@@ -200,7 +224,11 @@ impl RowScanner {
     }
 
     #[inline(always)]
-    fn step(&mut self, bytes: &[u8], at: usize) -> Result<Option<Boundary>, Unclosed> {
+    fn step<'a>(
+        &mut self,
+        bytes: &[u8],
+        end @ &at: &'a usize,
+    ) -> Result<Option<Boundary<'a>>, Unclosed> {
         let byte = bytes[at];
         let is_line_end = matches!(byte, b'\n' | b'\r');
         match (self.quoting, byte) {
@@ -224,7 +252,7 @@ impl RowScanner {
                 return Ok(if is_line_end {
                     self.end_row(bytes, at)
                 } else {
-                    Some(Boundary::Cell { end: at })
+                    Some(Boundary::Cells(std::slice::from_ref(end)))
                 });
             }
         }
@@ -255,7 +283,7 @@ impl RowScanner {
     }
 
     #[inline(always)]
-    fn end_row(&mut self, bytes: &[u8], at: usize) -> Option<Boundary> {
+    fn end_row(&mut self, bytes: &[u8], at: usize) -> Option<Boundary<'static>> {
         let ending = self.line_ends.ending_at(bytes, at)?;
         self.row_start = ending.end;
         Some(Boundary::Row { end: ending.start, next: ending.end })

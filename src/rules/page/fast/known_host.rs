@@ -1,46 +1,105 @@
 //! The route for a host that is not plain, but was met before. Real lists repeat their hosts, and
 //! parsing an IP address or an international name takes many times as long as the rest of a URL.
 
-use std::hash::BuildHasher;
-
 use fearless_simd::Simd;
-use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::masks::scheme_len;
-use crate::bytes::{Buffer, Extent, Span, WINDOW_LEN};
+use super::masks::{is_plain, scheme_len};
+use super::plain_url::GROUP_LEN;
+use crate::bytes::{Buffer, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN};
 use crate::rules::UrlError;
 use crate::rules::page::split::split;
-use crate::rules::page::writer::Address;
+use crate::rules::page::writer::{Address, write_port};
 
-/// A table of this many has 65,536 slots. When it is full, all are forgotten.
-const MAX_COUNT: usize = 57_000;
+/// When so many are known, all are forgotten.
+const MAX_COUNT: usize = 1 << 16;
 
-/// An authority, and after it in the same buffer, its host in final form.
-#[derive(Clone, Copy)]
+/// What an authority comes to. Its host and port follow it in the map's texts, as a form has them.
+#[derive(Clone, Copy, Default)]
 struct Known {
-    start: u32,
-    authority_len: u8,
     host_len: u8,
-    /// 80, which is never kept, stands for none.
-    port: u16,
+    port_len: u8,
+    port: Option<u16>,
 }
 
-impl Known {
+/// A URL, cut where its authority ends.
+#[derive(Clone, Copy)]
+struct Cut<'a> {
+    authority: Span<'a>,
+    tail: Span<'a>,
+}
+
+impl<'a> Cut<'a> {
+    /// Only after `http://` or `https://` does the authority alone decide.
     #[inline(always)]
-    fn authority(self) -> Extent {
-        Extent::new(self.start as usize, self.start as usize + usize::from(self.authority_len))
+    fn of<S: Simd>(simd: S, url: Span<'a>) -> Option<Self> {
+        let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
+        let len = rest.len().min(rest.window(simd, 0).any_of(b"/\\?#").trailing_zeros() as usize);
+        (rest.len() < url.len() && (1..WINDOW_LEN).contains(&len))
+            .then_some(Self { authority: rest.slice(0, len), tail: rest.skip(len) })
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Hosts {
-    known: HashTable<Known>,
-    texts: Buffer,
-    hasher: DefaultHashBuilder,
+    known: NameMap<Known>,
     scratch: Buffer,
 }
 
 impl Hosts {
+    /// Of the URLs at `indices`, writes those that are a known authority and a plain path. The rest
+    /// go to `left`. Each step has a loop of its own, so that many cache misses overlap.
+    #[inline(always)]
+    pub fn try_write<S: Simd>(
+        &self,
+        simd: S,
+        urls: &Texts,
+        indices: &[usize],
+        forms: &mut Texts,
+        left: &mut Vec<usize>,
+    ) {
+        let (mut cuts, mut found) = (Vec::new(), Vec::new());
+        let mut is_worth_trying = self.known.count() > 0;
+        for group in indices.chunks(GROUP_LEN) {
+            if !is_worth_trying {
+                left.extend(group);
+                continue;
+            }
+            let left_before = left.len();
+            cuts.clear();
+            for &index in group {
+                match Cut::of(simd, urls.span(index)) {
+                    Some(cut) => cuts.push((index, cut, self.known.hash(simd, cut.authority))),
+                    None => left.push(index),
+                }
+            }
+            found.clear();
+            for &(.., hash) in &cuts {
+                found.push(self.known.guess(hash));
+            }
+            for (&(index, Cut { authority, tail }, _), &slot) in cuts.iter().zip(&found) {
+                let is_path = tail.is_empty() | (tail.load(0) == b"/");
+                if is_path
+                    && is_plain(simd, tail)
+                    && let Some(known) = self.known.confirm(simd, authority, slot)
+                {
+                    forms.set_with(
+                        index,
+                        #[inline(always)]
+                        |out| {
+                            out.push_span(simd, self.spelled(known));
+                            out.push_lower_case(simd, tail);
+                            out.truncate(out.len() - usize::from(tail.len() == 1));
+                        },
+                    );
+                } else {
+                    left.push(index);
+                }
+            }
+            // If not, the plain route most likely declined these for their queries.
+            is_worth_trying = left.len() - left_before < group.len();
+        }
+    }
+
     /// As [`split`], which it asks about each authority once.
     #[inline(always)]
     pub fn split<'a, S: Simd>(
@@ -48,51 +107,40 @@ impl Hosts {
         simd: S,
         url: Span<'a>,
     ) -> Result<Address<'a>, UrlError> {
-        let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
-        let window = rest.window(simd, 0);
-        let len = rest.len().min(window.any_of(b"/\\?#").trailing_zeros() as usize);
-        // Only after `http://` or `https://` does the authority alone decide.
-        if rest.len() == url.len() || !(1..WINDOW_LEN).contains(&len) {
+        let Some(Cut { authority, tail }) = Cut::of(simd, url) else {
             return split(url, &mut self.scratch);
-        }
-        let authority = &rest.bytes()[..len];
-        let hash = self.hasher.hash_one(authority);
-        let Some(found) = self.find(hash, authority) else {
-            return self.learn(hash, authority, url);
         };
-        let start = found.authority().end;
-        let host = self.texts.span(Extent::new(start, start + usize::from(found.host_len)));
-        Ok(Address {
-            host,
-            port: Some(found.port).filter(|&port| port != 80),
-            tail: rest.skip(len),
-        })
+        let hash = self.known.hash(simd, authority);
+        let Some(&known) = self.known.confirm(simd, authority, self.known.guess(hash)) else {
+            return self.learn(hash, authority.bytes(), url);
+        };
+        let host = self.spelled(&known).slice(0, known.value.host_len.into());
+        Ok(Address { host, port: known.value.port, tail })
     }
 
-    #[inline]
-    fn find(&self, hash: u64, authority: &[u8]) -> Option<Known> {
-        self.known.find(hash, |other| self.texts.at(other.authority()) == authority).copied()
+    #[inline(always)]
+    fn spelled(&self, known: &Entry<Known>) -> Span<'_> {
+        let (start, Known { host_len, port_len, .. }) = (known.key().end, known.value);
+        self.known
+            .texts
+            .span(Extent::new(start, start + usize::from(host_len) + usize::from(port_len)))
     }
 
     fn learn<'a>(
         &'a mut self,
-        hash: u64,
+        hash: NameHash,
         authority: &[u8],
         url: Span<'a>,
     ) -> Result<Address<'a>, UrlError> {
-        let Self { known, texts, hasher, scratch } = self;
-        let address = split(url, scratch)?;
-        if known.len() == MAX_COUNT {
+        let Self { known, scratch } = self;
+        let address @ Address { host, port, .. } = split(url, scratch)?;
+        if known.count() == MAX_COUNT {
             known.clear();
-            texts.clear();
         }
-        let new = Known {
-            start: texts.extend(authority).start as u32,
-            authority_len: authority.len() as u8,
-            host_len: texts.extend(address.host.bytes()).len() as u8,
-            port: address.port.unwrap_or(80),
-        };
-        known.insert_unique(hash, new, |other| hasher.hash_one(texts.at(other.authority())));
+        let port_len = port.map_or(0, |port| ":1".len() as u8 + port.max(1).ilog10() as u8);
+        known.insert(hash, authority, Known { host_len: host.len() as u8, port_len, port });
+        known.texts.extend(host.bytes());
+        write_port(port, &mut known.texts);
         Ok(address)
     }
 }

@@ -4,12 +4,12 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::Simd;
 
-use crate::bytes::{ByteSet, WINDOW_LEN, Window, low_bits};
+use crate::bytes::{ByteSet, Span, WINDOW_LEN, Window};
 use crate::rules::page::host::HOST_BYTES;
 use crate::rules::spelling::LITERAL_IN_PATH;
 
-/// Without `;`, which may end an HTML entity or start a parameter.
-const PLAIN: ByteSet = LITERAL_IN_PATH.without(b';');
+/// Without `;`, which may end an HTML entity or start a parameter, and `.`, which needs a closer look.
+const PLAIN: ByteSet = LITERAL_IN_PATH.without(b';').without(b'.');
 
 /// The length of the `https://` or `http://` that `head` starts with, or else 0.
 #[inline(always)]
@@ -20,45 +20,74 @@ pub fn scheme_len(head: &[u8; 8]) -> usize {
     select_unpredictable(head == HTTPS, 8, select_unpredictable(head << 8 == HTTP, 7, 0))
 }
 
-/// A window of a text, as bit masks.
-#[derive(Clone, Copy, Default)]
+/// A window of a text, as three bit masks, which between them tell six kinds of byte apart.
+#[derive(Clone, Copy)]
 pub struct Masks {
-    not_host: u64,
-    dots: u64,
-    not_literal: u64,
+    pub host: u64,
+    pub plain: u64,
+    /// Dots, slashes and digits, which are neighbours in ASCII.
+    pub dot_to_nine: u64,
 }
 
 impl Masks {
     #[inline(always)]
     pub fn of<S: Simd>(window: Window<S>) -> Self {
         Self {
-            not_host: !window.among(&HOST_BYTES),
-            dots: window.equal_to(b'.'),
-            not_literal: !window.among(&PLAIN),
+            host: window.among(&HOST_BYTES),
+            plain: window.among(&PLAIN),
+            dot_to_nine: window.between(b'.', b'9'),
         }
     }
 
-    /// The dots that follow no other byte of a host, as in a dot segment or an empty label.
     #[inline(always)]
-    pub fn loose_dots(&self) -> u64 {
-        self.dots & !(!(self.not_host | self.dots) << 1)
+    fn dots(self) -> u64 {
+        self.host & !self.plain
     }
 
-    /// The bytes that may need more than lower-casing.
+    /// The bytes that a label is made of.
     #[inline(always)]
-    pub fn doubts(&self) -> u64 {
-        self.not_literal | self.loose_dots()
+    fn words(self) -> u64 {
+        self.host & self.plain
     }
 
-    /// The length of the domain name that starts `window`, the first of a text of `text_len`.
-    /// It is plain if it also holds no doubts.
+    /// The bytes that may need more than lower-casing. A dot is one if it follows no word, as in a
+    /// dot segment or an empty label.
     #[inline(always)]
-    pub fn try_host_len(&self, window: &[u8; WINDOW_LEN], text_len: usize) -> Option<usize> {
-        let len = text_len.min((self.not_host | 1 << 63).trailing_zeros() as usize);
-        let last_dot = (self.dots & low_bits(len) | 1).ilog2() as usize;
-        // A last label that starts with a digit may make the host an IPv4 address.
-        let ends_in_name =
-            (window[last_dot] == b'.') & (window[(last_dot + 1) % WINDOW_LEN] > b'9');
-        (ends_in_name & (last_dot + 1 < len)).then_some(len)
+    pub fn doubts(self) -> u64 {
+        !(self.plain | (self.dots() & self.words() << 1))
+    }
+
+    /// The bit just past the domain name that starts the window, or 0 if it has only one label or
+    /// may be an IPv4 address. The name is plain if it also holds no doubts.
+    ///
+    /// Adding the first bit of a label to the label carries it just past the end.
+    #[inline(always)]
+    pub fn name_end(self, inside: u64) -> u64 {
+        let host = self.host & inside;
+        let end = host.wrapping_add(1) & !host;
+        let labels = self.words() & end.wrapping_sub(1);
+        labels.wrapping_add(self.dots() << 1 & labels & !self.dot_to_nine) & end
+    }
+
+    /// That bit, and each dot before it.
+    #[inline(always)]
+    pub fn label_ends(self, inside: u64) -> u64 {
+        let end = self.name_end(inside);
+        end | (self.dots() & end.wrapping_sub(1))
+    }
+}
+
+/// Whether `text` holds no doubts.
+#[inline(always)]
+pub fn is_plain<S: Simd>(simd: S, text: Span) -> bool {
+    let (mut at, mut judged) = (0, 0);
+    loop {
+        if Masks::of(text.window(simd, at)).doubts() & text.inside(at) & !judged != 0 {
+            return false;
+        } else if text.len() - at <= WINDOW_LEN {
+            return true;
+        }
+        // Windows overlap by a byte, which is there only to be the one before the next.
+        (at, judged) = (at + WINDOW_LEN - 1, 1);
     }
 }

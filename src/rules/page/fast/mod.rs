@@ -4,7 +4,9 @@ mod known_host;
 mod masks;
 mod plain_host;
 mod plain_url;
+mod restyle;
 
 pub use known_host::Hosts;
 pub use plain_host::try_split;
 pub use plain_url::try_write_plain;
+pub use restyle::restyle;

@@ -1,7 +1,7 @@
 //! The route for a URL whose host needs nothing but lower-casing, whatever follows it.
 //!
 //! After the scheme, the host runs to the first byte that no host has. It is plain if no label is
-//! empty, and the last starts with a letter:
+//! empty, and the last starts with no digit:
 //!
 //! ```text
 //! text      my-shop.Example.com:81/a?b    a..com/    10.0.0.1/
@@ -13,7 +13,7 @@
 use fearless_simd::Simd;
 
 use super::masks::{Masks, scheme_len};
-use crate::bytes::{ByteSet, Span, low_bits};
+use crate::bytes::{ByteSet, Span};
 use crate::rules::page::head::{authority_len, ends_authority};
 use crate::rules::page::split::kept_port;
 use crate::rules::page::writer::Address;
@@ -42,9 +42,11 @@ pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Address<'_>> {
 #[inline(always)]
 fn try_split_address<S: Simd>(simd: S, rest: Span<'_>) -> Option<Address<'_>> {
     let masks = Masks::of(rest.window(simd, 0));
-    let host_len = masks
-        .try_host_len(rest.load(0), rest.len())
-        .filter(|&len| masks.loose_dots() & low_bits(len) == 0)?;
+    let end = masks.name_end(rest.inside(0));
+    if end == 0 || masks.doubts() & (end - 1) != 0 {
+        return None;
+    }
+    let host_len = end.trailing_zeros() as usize;
     let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
     match tail.get(0) {
         Some(b':') => try_split_port(host, tail.skip(1)),

@@ -1,0 +1,52 @@
+//! Options, for the forms that the fast routes wrote by the default rules.
+//!
+//! Such a form's path is as long as the URL's, so each option either trims the form or copies over it.
+
+use fearless_simd::Simd;
+
+use crate::bytes::{Selection, Texts};
+use crate::rules::page::style::{Styles, without_www};
+use crate::rules::page::writer::trailing_slashes;
+
+/// A form that is empty is left so. `label_ends` is from the plain route.
+#[inline(always)]
+pub fn restyle<S: Simd>(
+    simd: S,
+    styles: &Styles,
+    urls: &Texts,
+    forms: &mut Texts,
+    label_ends: &[u64],
+    chosen: &mut Selection,
+) {
+    let Texts { buffer, extents } = forms;
+    if let Some(hosts) = styles.hosts.as_ref().filter(|_| !styles.default.touches_plain_urls()) {
+        let text = buffer.span_from(0);
+        chosen.select(extents.iter().zip(label_ends).enumerate().map(
+            #[inline(always)]
+            |(index, (form, &ends))| {
+                (hosts.may_have(text.load(form.start), ends) & !form.is_empty(), index)
+            },
+        ));
+    } else {
+        chosen.select(extents.iter().map(|form| !form.is_empty()).zip(0..extents.len()));
+    }
+    for &index in chosen.iter() {
+        let form = &mut extents[index];
+        let (span, url) = (buffer.span(*form), &urls[index]);
+        let style = styles.of(simd, span);
+        if !style.touches_plain_urls() {
+            continue;
+        }
+        let path_start = form.start + span.find(simd, b"/");
+        let path = path_start..form.end;
+        if style.strip_www {
+            form.start = path_start - without_www(&buffer[form.start..path_start]).len();
+        }
+        if style.strip_trailing_slash {
+            form.end -= trailing_slashes(&buffer[path.clone()]);
+        }
+        if style.keep_case {
+            buffer[path.clone()].copy_from_slice(&url[url.len() - path.len()..]);
+        }
+    }
+}
