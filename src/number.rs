@@ -128,8 +128,8 @@ impl NumberFormat {
 fn write_decimal(number: u64, room: &mut Room, at: usize) -> usize {
     const FOUR: u32 = 10_000;
     const EIGHT: u64 = 100_000_000;
-    let (top, middle, low) =
-        (number / (EIGHT * EIGHT), (number / EIGHT % EIGHT) as u32, (number % EIGHT) as u32);
+    let (top, high) = (number / (EIGHT * EIGHT), number / EIGHT);
+    let (middle, low) = ((high - top * EIGHT) as u32, (number - high * EIGHT) as u32);
     if top > 0 {
         write_groups([top as u32, middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
     } else if middle >= FOUR {

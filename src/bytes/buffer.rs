@@ -149,7 +149,7 @@ impl Buffer {
     }
 
     #[inline(always)]
-    fn push_cased<S: Simd>(&mut self, simd: S, span: Span, case: Case) {
+    pub fn push_cased<S: Simd>(&mut self, simd: S, span: Span, case: Case) {
         let mut at = 0;
         while span.len() - at > WINDOW_LEN {
             self.push_window(span.window(simd, at).in_case(case), WINDOW_LEN);
@@ -164,6 +164,14 @@ impl Buffer {
         self.spare(bytes.len()).copy_from_slice(bytes);
         self.len += bytes.len();
         Extent::new(start, self.len)
+    }
+
+    /// Appends a copy of what lies at `extent`.
+    #[inline(always)]
+    pub fn push_again<S: Simd>(&mut self, simd: S, extent: Extent) {
+        for at in (extent.start..extent.end).step_by(WINDOW_LEN) {
+            self.push_window(self.span_from(at).window(simd, 0), WINDOW_LEN.min(extent.end - at));
+        }
     }
 
     /// Appends `text` with `\n` written for each line feed.

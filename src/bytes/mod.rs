@@ -6,6 +6,7 @@
 mod buffer;
 pub mod flat_table;
 mod huge;
+mod index_set;
 mod levels;
 mod name_map;
 mod offsets;
@@ -17,6 +18,7 @@ mod window;
 
 pub use buffer::{Buffer, Extent, OUT_OF_MEMORY, release};
 pub use huge::HugeVec;
+pub use index_set::{IndexSet, set_bits};
 pub use levels::named_levels;
 #[cfg(any(test, fuzzing))]
 pub use levels::runnable_levels;
@@ -26,4 +28,4 @@ pub use selection::Selection;
 pub use span::Span;
 pub use text_store::TextStore;
 pub use texts::Texts;
-pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits, set_bits};
+pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};

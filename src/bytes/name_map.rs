@@ -1,6 +1,6 @@
 //! A map whose keys are short texts, such as hosts.
 //!
-//! Keys are hashed and compared a window at a time, so their lengths cause no branch. A look-up has
+//! A key of usual length is hashed and compared in one piece, with no branch to mispredict. A look-up has
 //! three steps, and each asks for the memory that the next needs. Taking a few dozen keys through
 //! each in turn lets their cache misses overlap, which `hashbrown` has no way to do.
 
@@ -50,23 +50,16 @@ impl<V: Copy + Default> NameMap<V> {
 
     #[inline(always)]
     pub fn hash<S: Simd>(&self, simd: S, name: Span) -> NameHash {
-        let (mut hash, mut at, mut bytes) = (0, 0, [0; WINDOW_LEN]);
-        loop {
-            name.window(simd, at).first(WINDOW_LEN.min(name.len() - at)).store(&mut bytes);
-            let quarter = |index: usize| u128::from_ne_bytes(bytes.as_chunks().0[index]);
-            hash = self.hasher.hash_one((
-                quarter(0) ^ u128::from(hash),
-                quarter(1),
-                quarter(2),
-                quarter(3),
-            ));
-            at += WINDOW_LEN;
-            if at >= name.len() {
-                let hash = NameHash(hash as u32 | 1 << 31);
-                prefetch_index(&*self.slots, self.home(hash));
-                return hash;
-            }
-        }
+        let mut bytes = [0; WINDOW_LEN];
+        name.window(simd, 0).first(WINDOW_LEN.min(name.len())).store(&mut bytes);
+        let part = |index: usize| u128::from_ne_bytes(bytes.as_chunks().0[index]);
+        let hash = match name.len() {
+            ..=32 => self.hasher.hash_one((part(0), part(1))),
+            _ => self.hasher.hash_one(name.bytes()),
+        };
+        let hash = NameHash(hash as u32 | 1 << 31);
+        prefetch_index(&*self.slots, self.home(hash));
+        hash
     }
 
     /// The first slot that has this hash or is free.

@@ -64,7 +64,10 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn load<const N: usize>(self, at: usize) -> &'a [u8; N] {
-        self.with_slack[at..at + N].first_chunk().expect("slack follows every span")
+        // Put so, a loop makes one comparison for each load, and not three.
+        let last = self.with_slack.len().checked_sub(N).expect("slack follows every span");
+        assert!(at <= last);
+        self.with_slack[at..].first_chunk().expect("it starts in time")
     }
 
     #[inline(always)]
@@ -115,25 +118,33 @@ impl<'a> Span<'a> {
         found != 0
     }
 
-    /// Whether every byte lies from `first` to `last`.
+    /// Whether every byte lies from `first` to `last`, and whether any is `needle`.
     #[inline(always)]
-    pub fn is_between<S: Simd>(self, simd: S, first: u8, last: u8) -> bool {
-        if self.len <= WINDOW_LEN {
-            return !self.window(simd, 0).between(first, last) & self.inside(0) == 0;
-        }
+    pub fn survey<S: Simd>(self, simd: S, first: u8, last: u8, needle: u8) -> (bool, bool) {
+        let start = self.window(simd, 0);
+        let Some(last_start) = self.len.checked_sub(WINDOW_LEN) else {
+            let inside = self.inside(0);
+            return (
+                !start.between(first, last) & inside == 0,
+                start.equal_to(needle) & inside != 0,
+            );
+        };
         // Several windows a turn, needed or not: a branch after each would often be mispredicted.
-        const WINDOWS: usize = 4;
-        let (bytes, mut all_between, mut start) = (self.bytes(), !0, 0);
-        while start < bytes.len() {
+        const WINDOWS: usize = 3;
+        let (mut lowest, mut highest, mut nearest, mut at) =
+            (start, start, start.xor(needle), WINDOW_LEN);
+        loop {
             for _ in 0..WINDOWS {
-                let window = bytes[start.min(bytes.len() - WINDOW_LEN)..]
-                    .first_chunk()
-                    .expect("it ends in time");
-                all_between &= Window::new(simd, window).between(first, last);
-                start += WINDOW_LEN;
+                let window = self.window(simd, at.min(last_start));
+                (lowest, highest) = (lowest.min(window), highest.max(window));
+                nearest = nearest.min(window.xor(needle));
+                at += WINDOW_LEN;
+            }
+            if at >= self.len {
+                let are_between = lowest.between(first, last) & highest.between(first, last) == !0;
+                return (are_between, nearest.equal_to(0) != 0);
             }
         }
-        all_between == !0
     }
 
     /// Whether every byte is in `set`.

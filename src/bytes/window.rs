@@ -11,16 +11,6 @@ pub fn low_bits(count: usize) -> u64 {
     if count >= 64 { !0 } else { (1 << count) - 1 }
 }
 
-/// The place of each bit that is set, from the lowest.
-#[inline(always)]
-pub fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
-    (0..mask.count_ones()).map(move |_| {
-        let place = mask.trailing_zeros() as usize;
-        mask &= mask - 1;
-        place
-    })
-}
-
 /// A set of ASCII bytes, laid out for a vector table look-up: the low half of a byte picks an
 /// entry, and the high half a bit of it.
 #[derive(Clone, Copy)]
@@ -86,6 +76,21 @@ impl<S: Simd> Window<S> {
     #[inline(always)]
     pub fn same_as(self, other: Self) -> u64 {
         self.0.simd_eq(other.0).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    #[inline(always)]
+    pub fn xor(self, byte: u8) -> Self {
+        Self(self.0 ^ byte)
     }
 
     /// The first `len` bytes, and then zeros.

@@ -25,7 +25,7 @@ const ROTATIONS: [[u32; 4]; 4] =
 
 /// The integer part of 2^32 * |sin(step + 1)|.
 #[rustfmt::skip]
-static SINES: [u32; 64] = [
+const SINES: [u32; 64] = [
     0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
     0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
     0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
@@ -35,6 +35,17 @@ static SINES: [u32; 64] = [
     0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
 ];
+
+/// What each step adds. The last round subtracts the complement of its function, which takes one
+/// instruction fewer and adds 1 too many.
+static ADDENDS: [u32; 64] = {
+    let (mut addends, mut step) = (SINES, 48);
+    while step < 64 {
+        addends[step] -= 1;
+        step += 1;
+    }
+    addends
+};
 
 /// Four words of one lane: a state, a quarter of a block, or a length and three zeros.
 type Quad = [u8; 16];
@@ -117,17 +128,19 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
     let message = blocks.load_words(simd);
 
     let [mut a, mut b, mut c, mut d] = state;
-    macro_rules! four_steps_from {
-        ($($first:literal)*) => {$(
-            step::<S, $first>(&mut a, b, c, d, message);
-            step::<S, { $first + 1 }>(&mut d, a, b, c, message);
-            step::<S, { $first + 2 }>(&mut c, d, a, b, message);
-            step::<S, { $first + 3 }>(&mut b, c, d, a, message);
+    macro_rules! rounds {
+        ($($round:literal)*) => {$(
+            // `black_box` keeps it a loop. Unrolled, it runs slower.
+            for turn in 0..black_box(4).min(4) {
+                step::<S, $round, 0>(turn, &mut a, b, c, d, message);
+                step::<S, $round, 1>(turn, &mut d, a, b, c, message);
+                step::<S, $round, 2>(turn, &mut c, d, a, b, message);
+                step::<S, $round, 3>(turn, &mut b, c, d, a, message);
+            }
         )*};
     }
-    four_steps_from!(0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60);
-    // Without `black_box`, LLVM may finish one vector before it starts the next.
-    let mixed = black_box([a, b, c, d]);
+    rounds!(0 1 2 3);
+    let mixed = [a, b, c, d];
 
     for (vector, states) in states.chunks_exact_mut(width).enumerate() {
         let mut sums = [mixed[0][vector]; 4];
@@ -226,25 +239,27 @@ impl<S: Simd> Padding<S> {
 }
 
 #[inline(always)]
-fn step<S: Simd, const STEP: usize>(
+fn step<S: Simd, const ROUND: usize, const PLACE: usize>(
+    turn: usize,
     a: &mut Words<S>,
     b: Words<S>,
     c: Words<S>,
     d: Words<S>,
     message: &[Words<S>; 16],
 ) {
-    let round = STEP / 16;
-    let word = [STEP, 5 * STEP + 1, 3 * STEP + 5, 7 * STEP][round] % 16;
-    let rotation = ROTATIONS[round][STEP % 4];
+    let step = 16 * ROUND + 4 * turn + PLACE;
+    let word = [step, 5 * step + 1, 3 * step + 5, 7 * step][ROUND] % 16;
+    let rotation = ROTATIONS[ROUND][PLACE];
     for vector in 0..VECTORS {
         let (b, c, d) = (b[vector], c[vector], d[vector]);
-        let mixed = match round {
-            0 => d ^ (b & (c ^ d)),
-            1 => c ^ (d & (b ^ c)),
-            2 => b ^ c ^ d,
-            _ => c ^ (b | !d),
+        let known = a[vector] + message[word][vector] + ADDENDS[step];
+        let sum = match ROUND {
+            0 => known + (d ^ (b & (c ^ d))),
+            // The two halves share no bit. Added singly, one need not wait for `b`.
+            1 => known + (c & !d) + (b & d),
+            2 => known + (b ^ c ^ d),
+            _ => known - (c ^ (!b & d)),
         };
-        let sum = a[vector] + message[word][vector] + SINES[STEP] + mixed;
         a[vector] = b + ((sum << rotation) | (sum >> (32 - rotation)));
     }
 }

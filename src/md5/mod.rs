@@ -11,7 +11,7 @@ use std::fmt;
 use ::md5::{Digest as _, Md5};
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::bytes::{Buffer, Extent, Selection, Texts};
+use crate::bytes::{Buffer, Extent, Texts, set_bits};
 use kernel::{BLOCK_LEN, Blocks, compress, lane_count};
 
 /// Longer messages go to `md-5`, so that the kernel can count bits in one word.
@@ -39,16 +39,15 @@ impl fmt::Display for Digest {
 pub struct Md5Batch {
     level: Level,
     /// The messages that have more blocks: their indices, where they lie, and their states.
-    unfinished: Selection,
-    next: Selection,
+    indices: Vec<usize>,
     extents: Vec<Extent>,
     states: Vec<Digest>,
 }
 
 impl Md5Batch {
     pub fn new(level: Level) -> Self {
-        let (unfinished, next, extents, states) = Default::default();
-        Self { level, unfinished, next, extents, states }
+        let (indices, extents, states) = Default::default();
+        Self { level, indices, extents, states }
     }
 
     /// Replaces `digests` with the digest of each message.
@@ -57,42 +56,61 @@ impl Md5Batch {
             digests.clear();
             return digests.extend(messages.iter().map(Digest::of));
         }
-        let Self { level, ref mut unfinished, ref mut next, ref mut extents, ref mut states } =
-            *self;
+        let Self { level, ref mut indices, ref mut extents, ref mut states } = *self;
         let run = |offset, extents: &[Extent], states: &mut Vec<Digest>| {
             dispatch!(level, simd => run_round(simd, &messages.buffer, extents, offset, states));
         };
         run(0, &messages.extents, digests);
-        unfinished.select(
-            messages
-                .extents
-                .iter()
-                .map(|&message| reaches(message, BLOCK_LEN))
-                .zip(0..messages.len()),
-        );
+        dispatch!(level, _ => find_long(&messages.extents, indices));
+        extents.clear();
+        extents.extend(indices.iter().map(|&index| messages.extents[index]));
+        states.clear();
+        states.extend(indices.iter().map(|&index| digests[index]));
 
         for offset in (1..MAX_ROUNDS).map(|round| round * BLOCK_LEN) {
-            if unfinished.len() < MIN_LANES {
+            if extents.len() < MIN_LANES {
                 break;
             }
-            extents.clear();
-            extents.extend(unfinished.iter().map(|&index| messages.extents[index]));
-            states.clear();
-            states.extend(unfinished.iter().map(|&index| digests[index]));
             run(offset, extents, states);
-            unfinished.iter().zip(&*states).for_each(|(&index, &state)| digests[index] = state);
-            next.select(
-                extents
-                    .iter()
-                    .map(|&message| reaches(message, offset + BLOCK_LEN))
-                    .zip(unfinished.iter().copied()),
-            );
-            std::mem::swap(unfinished, next);
+            let count = keep_unfinished(indices, extents, states, offset + BLOCK_LEN, digests);
+            extents.truncate(count);
         }
-        for &index in unfinished.iter() {
+        for &index in &indices[..extents.len()] {
             digests[index] = Digest::of(&messages[index]);
         }
     }
+}
+
+/// The indices of the messages that have a second block. The compiler tests several at a time.
+#[inline(always)]
+fn find_long(messages: &[Extent], indices: &mut Vec<usize>) {
+    indices.clear();
+    for (first, group) in (0..).step_by(64).zip(messages.chunks(64)) {
+        let mut long = 0;
+        for (at, &message) in group.iter().enumerate() {
+            long |= u64::from(reaches(message, BLOCK_LEN)) << at;
+        }
+        indices.extend(set_bits(long).map(|at| first + at));
+    }
+}
+
+/// Hands in each state, moves the messages that reach `offset` to the front, and counts them.
+fn keep_unfinished(
+    indices: &mut [usize],
+    extents: &mut [Extent],
+    states: &mut [Digest],
+    offset: usize,
+    digests: &mut [Digest],
+) -> usize {
+    let (indices, states, mut count) =
+        (&mut indices[..extents.len()], &mut states[..extents.len()], 0);
+    for at in 0..extents.len() {
+        let (index, extent, state) = (indices[at], extents[at], states[at]);
+        digests[index] = state;
+        (indices[count], extents[count], states[count]) = (index, extent, state);
+        count += usize::from(reaches(extent, offset));
+    }
+    count
 }
 
 /// Whether a message has a block at `offset`. It is followed by a 0x80 byte, and its length in 8 more.

@@ -10,7 +10,7 @@ mod spelling;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::{Extent, Texts};
+use crate::bytes::{Extent, IndexSet, Texts};
 pub use error::UrlError;
 pub use file::RulesFileError;
 pub use options::{PageRules, Rules};
@@ -54,10 +54,11 @@ impl Canonicalizer {
         self.parser.write_all(self.level, urls, forms, reject);
     }
 
-    /// The indices in the last list of the URLs that may be more than a plain host and path.
-    pub fn unusual(&self) -> Option<&[usize]> {
+    /// Some URLs of the last list. Each of the others has a dot or a colon in its host, and holds
+    /// only printable ASCII other than `;`, and characters from U+00C0 to U+07FF.
+    pub fn unusual(&self) -> Option<&IndexSet> {
         match &self.parser {
-            Parser::Page(page) => Some(&page.declined),
+            Parser::Page(page) => Some(page.unusual()),
             Parser::Php(_) => None,
         }
     }

@@ -81,7 +81,7 @@ impl Token {
 
 pub struct Spelling {
     literal: ByteSet,
-    case: Case,
+    pub case: Case,
     /// For each byte: as it is written, then as the value of an escape.
     tokens: [[Token; 256]; 2],
 }
@@ -145,6 +145,9 @@ impl Spelling {
             at += run;
             if run == len {
                 continue;
+            }
+            if self.tokens[0][usize::from(text.load::<1>(at)[0])].len() == 0 {
+                return at;
             }
             // Letters outside ASCII come in runs, and each of their bytes becomes an escape.
             let run = text.window(simd, at).non_ascii() & text.inside(at);

@@ -177,3 +177,19 @@ fn a_last_line_may_end_in_a_bare_cr_and_a_key_may_hold_no_control_character() {
     check_jsonl(b"\x0c\n)\r", &[1, 149]);
     check_jsonl(b"{\"url\":\"a.com\",\"\t\":{}}", &[1]);
 }
+
+#[test]
+fn a_list_is_checked_alike_when_few_lines_are_unusual_and_their_hosts_are_known() {
+    let odd = [
+        "http://http://a.com",
+        "http://1.2.3.4\u{200b}",
+        "http://é.fr/?a&#38;b",
+        "a.com/?a b",
+        "a.com?a#\u{200e}",
+    ];
+    let list: String =
+        (0..600).map(|n| format!("{}\n", odd.get(n % 30).unwrap_or(&"http://é.fr/?a"))).collect();
+    check_list(list.as_bytes(), &[2000]);
+    let read = transcribe(list.as_bytes(), &[2000], Reading::Detected, Style::Plain);
+    assert_eq!(read.problems.len(), 20 * odd.len());
+}

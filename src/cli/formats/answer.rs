@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{Outcome, Records};
-use crate::bytes::{Buffer, Texts};
+use crate::bytes::{Buffer, Selection, Texts};
 use crate::number::NumberFormat;
 
 /// A named column of answers, one for every record of a chunk.
@@ -72,11 +72,24 @@ pub struct Shown<'a> {
 impl Shown<'_> {
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (usize, Outcome)> {
-        let outcomes = self.records.outcomes.all()[self.range.clone()].iter().copied();
-        self.range.clone().zip(outcomes).filter(|(_, outcome)| match outcome {
-            Outcome::Good => true,
-            Outcome::Blank | Outcome::Bad(_) => !self.skips_invalid,
-            Outcome::Dropped => false,
-        })
+        self.all().filter(|&(_, outcome)| self.includes(outcome))
+    }
+
+    /// For output that leaves out records at random, where `iter` would often be mispredicted.
+    pub fn selection(&self) -> Selection {
+        let mut selection = Selection::default();
+        selection.select(self.all().map(|(index, outcome)| (self.includes(outcome), index)));
+        selection
+    }
+
+    #[inline(always)]
+    fn all(&self) -> impl ExactSizeIterator<Item = (usize, Outcome)> {
+        self.range.clone().zip(self.records.outcomes.all()[self.range.clone()].iter().copied())
+    }
+
+    #[inline(always)]
+    fn includes(&self, outcome: Outcome) -> bool {
+        matches!(outcome, Outcome::Good)
+            | !(self.skips_invalid | matches!(outcome, Outcome::Dropped))
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use memchr::{memchr, memchr_iter, memchr2_iter};
 
-use crate::bytes::{Extent, Offsets, Texts};
+use crate::bytes::{Extent, Offsets, Texts, WINDOW_LEN};
 
 /// Which bytes end an input's lines. Its first line decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,25 +99,31 @@ impl LineEnds {
     }
 
     /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
-    pub fn split(mut self, level: Level, lines: &mut Texts, chunk: Extent) {
+    pub fn split(mut self, level: Level, lines: &mut Texts, chunk: Extent, offsets: &mut Offsets) {
         let (text, extents) = (lines.buffer.span(chunk), &mut lines.extents);
         let has_cr = memchr(b'\r', text.bytes()).is_some();
-        let (mut offsets, mut start) = (Offsets::default(), chunk.start);
-        let mut line_before = |ending: Extent| {
-            let start = std::mem::replace(&mut start, chunk.start + ending.end);
-            Extent::new(start, chunk.start + ending.start)
-        };
+        let (mut start, mut are_long) = (chunk.start, false);
         for block in (0..text.len()).step_by(Offsets::BLOCK_LEN) {
             let ends = if has_cr && self != Self::Lf {
                 dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\r\n"))
+            } else if are_long {
+                dispatch!(level, simd => offsets.in_block::<_, 1>(simd, text, block, b"\n"))
             } else {
                 dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\n"))
             };
+            are_long = ends.len() < Offsets::BLOCK_LEN / (2 * WINDOW_LEN);
             if has_cr {
-                let endings = ends.iter().filter_map(|&at| self.ending_at(text.bytes(), at));
-                extents.extend(endings.map(&mut line_before));
-            } else {
-                extents.extend(ends.iter().map(|&at| line_before(Extent::new(at, at + 1))));
+                for ending in ends.iter().filter_map(|&at| self.ending_at(text.bytes(), at)) {
+                    extents.push(Extent::new(start, chunk.start + ending.start));
+                    start = chunk.start + ending.end;
+                }
+            } else if let Some(&first) = ends.first() {
+                let origin = chunk.start;
+                extents.push(Extent::new(start, origin + first));
+                extents.extend(
+                    ends.windows(2).map(|pair| Extent::new(origin + pair[0] + 1, origin + pair[1])),
+                );
+                start = origin + ends[ends.len() - 1] + 1;
             }
         }
         if start < chunk.end {

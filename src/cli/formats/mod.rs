@@ -50,7 +50,7 @@ pub trait InputFormat: Send + Sync {
     fn split(&self, records: &mut Records);
 
     /// Rejects records that only seem good, once the command has seen them. Those outside `runs`
-    /// are known to be a plain host and path.
+    /// are known not to be [unusual](crate::rules::Canonicalizer::unusual).
     fn check(&self, _records: &mut Records, _runs: &mut dyn Iterator<Item = Range<usize>>) {}
 
     /// Whether each text is a whole line, in which nothing was picked out.

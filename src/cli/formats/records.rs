@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd};
 use super::line_ends::LineEnds;
 use super::outcomes::{Blanks, Outcomes};
 use super::{Failure, Hints, InputFormat, Outcome, Problem, Site};
-use crate::bytes::{Buffer, Extent, Span, Texts};
+use crate::bytes::{Buffer, Extent, IndexSet, Offsets, Span, Texts};
 use crate::cli::engine::{Feed, Framer};
 use crate::rules::{Canonicalizer, UrlError};
 
@@ -61,6 +61,7 @@ pub struct Records {
     /// Each text before a site was put in front of it. Empty if none was.
     unlocated: Vec<Extent>,
     is_checked: bool,
+    offsets: Offsets,
 }
 
 /// Where in a record its answer goes.
@@ -94,6 +95,7 @@ impl Records {
             lines_before: Vec::new(),
             unlocated: Vec::new(),
             is_checked: false,
+            offsets: Offsets::default(),
         }
     }
 
@@ -134,7 +136,7 @@ impl Records {
 
     /// Makes each line of the chunk a record, and its own text.
     pub(super) fn split_lines(&mut self, blanks: Blanks) {
-        self.line_ends.split(self.level(), &mut self.texts, self.chunk);
+        self.line_ends.split(self.level(), &mut self.texts, self.chunk, &mut self.offsets);
         self.line_count += self.texts.len();
         self.outcomes.restart(blanks, self.texts.len());
     }
@@ -223,12 +225,9 @@ impl Records {
         }
         let format = Arc::clone(&self.input.format);
         // One long run is quicker to look through than many short ones.
-        let are_few = |indices: &&[usize]| indices.len() < self.texts.len() / 4;
+        let are_few = |unusual: &&IndexSet| unusual.count() < self.texts.len() / 4;
         match rules.and_then(Canonicalizer::unusual).filter(are_few) {
-            Some(indices) => {
-                let runs = indices.chunk_by(|a, b| a + 1 == *b);
-                format.check(self, &mut runs.map(|run| run[0]..run[0] + run.len()));
-            }
+            Some(unusual) => format.check(self, &mut unusual.runs()),
             None => format.check(self, &mut std::iter::once(0..self.texts.len())),
         }
     }

@@ -35,12 +35,23 @@ impl Groups {
     }
 
     pub fn regroup(&mut self, digests: &[Digest], is_page: impl Fn(usize) -> bool) {
+        const BLOCK_LEN: usize = u8::MAX as usize;
         self.indices.resize(PART_COUNT * digests.len(), 0);
         self.bounds = std::array::from_fn(|part| (part * digests.len(), part * digests.len()));
-        for (index, &digest) in digests.iter().enumerate() {
-            let end = &mut self.bounds[Self::part_of(digest)].1;
-            self.indices[*end] = index as u32;
-            *end += usize::from(is_page(index));
+        for (first, block) in (0..).step_by(BLOCK_LEN).zip(digests.chunks(BLOCK_LEN)) {
+            // A byte for each part. Counting in memory, each digest would wait for the one before.
+            let mut counts = 0_u64;
+            for (index, &digest) in (first..).zip(block) {
+                let part = Self::part_of(digest);
+                self.indices[self.bounds[part].1 + usize::from((counts >> (8 * part)) as u8)] =
+                    index as u32;
+                counts += u64::from(is_page(index)) << (8 * part);
+            }
+            let counts: [u8; PART_COUNT] = counts.to_le_bytes();
+            self.bounds
+                .iter_mut()
+                .zip(counts)
+                .for_each(|((_, end), count)| *end += usize::from(count));
         }
     }
 }

@@ -48,7 +48,7 @@ impl Style {
                     write_object(simd, records, index, outcome, members, out);
                 });
             }
-            (Self::Records, _) => dispatch!(level, simd => for (index, _) in shown.iter() {
+            (Self::Records, _) => dispatch!(level, simd => for &index in shown.selection().iter() {
                 records.write_rest(simd, index, 0, out);
             }),
             _ => {}

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::net::Ipv4Addr;
 
-use percent_encoding::percent_decode;
+use percent_encoding::percent_decode_str;
 use url::Host;
 
 use super::head::Head;
@@ -19,13 +19,14 @@ pub const HOST_BYTES: ByteSet = ByteSet::ALPHANUMERIC.with(b"-_.");
 /// Replaces `out` with the host in its final form.
 pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
     out.clear();
-    if str::from_utf8(head.host).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok()) {
+    let text = str::from_utf8(head.host).map_err(|_| UrlError::NotUtf8)?;
+    if text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<Ipv4Addr>().is_ok() {
         // Only an address in its normal form parses so.
         out.extend(head.host);
         return Ok(());
     }
     // Without a scheme or `//`, only what is plainly a host counts as one: `URL` and `12.5` are not.
-    let is_plainly_host = match parse(head.host)? {
+    let is_plainly_host = match parse(text)? {
         Host::Domain(name) => {
             let name = name.strip_suffix(b".").unwrap_or(&name);
             let is_label = |label: &[u8]| {
@@ -50,13 +51,14 @@ pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
     if head.is_bare && !is_plainly_host { Err(UrlError::Relative) } else { Ok(()) }
 }
 
-fn parse(host: &[u8]) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
+fn parse(text: &str) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
     // The standard only lower-cases an ASCII name, where the crate would check its punycode.
-    let decoded = Cow::from(percent_decode(host));
-    if decoded.is_ascii() && !host.starts_with(b"[") && !ends_in_number(&decoded) {
-        return Ok(Host::Domain(decoded));
+    if text.is_ascii() && !text.starts_with('[') {
+        let decoded = Cow::from(percent_decode_str(text));
+        if decoded.is_ascii() && !ends_in_number(&decoded) {
+            return Ok(Host::Domain(decoded));
+        }
     }
-    let text = str::from_utf8(host).map_err(|_| UrlError::NotUtf8)?;
     Ok(match Host::parse(text).map_err(|_| UrlError::Host)? {
         Host::Domain(name) => Host::Domain(name.into_bytes().into()),
         Host::Ipv4(address) => Host::Ipv4(address),

@@ -17,28 +17,24 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{PageRules, Parts, Reject, UrlError};
-use crate::bytes::{Buffer, Extent, Selection, Span, Texts};
+use crate::bytes::{Buffer, Extent, IndexSet, Selection, Span, Texts, WINDOW_LEN};
 pub use base::Base;
 pub use fast::Hosts;
-use fast::{restyle, try_split, try_write_plain};
+use fast::{Notes, restyle, try_split, try_write_pages};
 use head::Head;
 pub use link::{has_scheme_twice, link_text, path_start, write_location};
 use style::Styles;
 pub use style::table_host;
-use trim::trim;
+use trim::{is_clean, is_usual, trim};
 pub use trim::{trim_bytes, trim_space};
 use writer::FormWriter;
 
 #[derive(Clone)]
 pub struct Page {
     styles: Arc<Styles>,
-    /// The URLs that the plain route left.
-    pub declined: Vec<usize>,
-    /// Those of them that the route for known hosts left too.
-    left: Vec<usize>,
-    label_ends: Vec<u64>,
-    restyled: Selection,
     base: Option<Base>,
+    notes: Notes,
+    restyled: Selection,
     writer: FormWriter,
     resolved: Buffer,
     hosts: Hosts,
@@ -46,56 +42,62 @@ pub struct Page {
 
 impl Page {
     pub fn new(level: Level, rules: &PageRules) -> Self {
-        let (declined, left, label_ends, restyled, writer, resolved, hosts) = Default::default();
-        Self {
-            styles: Styles::new(level, rules),
-            declined,
-            left,
-            label_ends,
-            restyled,
-            base: rules.base.clone(),
-            writer,
-            resolved,
-            hosts,
-        }
+        let (notes, restyled, writer, resolved, hosts) = Default::default();
+        let (styles, base) = (Styles::new(level, rules), rules.base.clone());
+        Self { styles, base, notes, restyled, writer, resolved, hosts }
     }
 
-    /// Each route has a `dispatch!` of its own: as part of one huge function, each compiles to
+    /// Each step has a `dispatch!` of its own: as part of one huge function, each compiles to
     /// slower code.
     pub fn write_all(&mut self, level: Level, urls: &Texts, forms: &mut Texts, reject: Reject) {
-        let mut left = std::mem::take(&mut self.left);
-        left.clear();
-        self.declined.clear();
-        if self.base.is_some() {
-            self.declined.extend(0..urls.len());
-            left.extend(0..urls.len());
-        } else {
-            self.try_write_fast(level, urls, forms, &mut left);
+        self.notes.restart(urls.len());
+        if self.base.is_none() {
+            self.write_pages(level, urls, forms);
+            dispatch!(level, simd => self.write_rests(simd, urls, forms));
         }
-        dispatch!(level, simd => for &index in &left {
+        let unwritten = std::mem::take(&mut self.notes.unwritten);
+        dispatch!(level, simd => for index in unwritten.iter() {
             let start = forms.buffer.len();
             if let Err(error) = self.write(simd, urls.span(index), &mut forms.buffer) {
                 reject(index, error);
             }
             forms.extents[index] = Extent::new(start, forms.buffer.len());
         });
-        self.left = left;
+        self.notes.unwritten = unwritten;
     }
 
-    fn try_write_fast(
-        &mut self,
-        level: Level,
-        urls: &Texts,
-        forms: &mut Texts,
-        left: &mut Vec<usize>,
-    ) {
-        let Self { styles, declined, hosts, label_ends, restyled, .. } = self;
-        label_ends.resize(urls.len(), 0);
-        dispatch!(level, simd => try_write_plain(simd, urls, forms, label_ends, declined));
-        dispatch!(level, simd => hosts.try_write(simd, urls, declined, forms, left));
+    pub fn unusual(&self) -> &IndexSet {
+        &self.notes.unusual
+    }
+
+    /// Writes each form up to the end of its path, if a fast route is sure of that.
+    fn write_pages(&mut self, level: Level, urls: &Texts, forms: &mut Texts) {
+        let Self { styles, notes, restyled, hosts, .. } = self;
+        dispatch!(level, simd => try_write_pages(simd, hosts, urls, forms, notes));
         if styles.default.touches_plain_urls() || styles.hosts.is_some() {
-            left.iter().for_each(|&index| forms.extents[index] = Extent::default());
-            dispatch!(level, simd => restyle(simd, styles, urls, forms, label_ends, restyled));
+            dispatch!(level, simd => restyle(simd, styles, urls, forms, notes, restyled));
+        }
+    }
+
+    /// Adds the query and fragment to each page that has them, unless they may be bad.
+    #[inline(always)]
+    fn write_rests<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts) {
+        let Notes { with_rest, rest_lens, unwritten, unusual, .. } = &mut self.notes;
+        for index in with_rest.iter() {
+            let (url, page, start) = (urls.span(index), forms.extents[index], forms.buffer.len());
+            let rest = url.skip(url.len() - rest_lens[index]);
+            // With some of the page, a short rest fills a window and takes the same branch.
+            if !is_usual(simd, url.skip(url.len().saturating_sub(rest.len().max(WINDOW_LEN)))) {
+                unusual.insert(index);
+                if !is_clean(simd, rest) {
+                    unwritten.insert(index);
+                    continue;
+                }
+            }
+            let style = self.styles.of(simd, forms.buffer.span(page));
+            forms.buffer.push_again(simd, page);
+            self.writer.write_rest(simd, style, rest, &mut forms.buffer);
+            forms.extents[index] = Extent::new(start, forms.buffer.len());
         }
     }
 

@@ -9,8 +9,7 @@ const UNQUOTED: ByteSet = ByteSet::EMPTY.with(b"!").with_range(b'#', b'~');
 
 #[inline(always)]
 pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
-    if text.get(0).is_some_and(|first| !matches!(first, b'"' | b'<' | b'#'))
-        && (text.is_between(simd, b'!', b'~') || is_clean_utf8(simd, text))
+    if text.get(0).is_some_and(|first| !matches!(first, b'"' | b'<' | b'#')) && is_clean(simd, text)
     {
         return Ok(text);
     }
@@ -24,8 +23,25 @@ pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
     Ok(text.narrow(trim_bytes(text.bytes())?.as_bytes()))
 }
 
-/// Whether `text` surely needs no trimming and is good: it starts in ASCII, and has only printable
-/// ASCII and the usual sequences of two and three bytes, the last of which is no kind of space.
+/// Whether `text`, which must not be empty, surely has no space to trim and no bad byte.
+#[inline(always)]
+pub fn is_clean<S: Simd>(simd: S, text: Span) -> bool {
+    survey(simd, text).0 || is_clean_utf8(simd, text)
+}
+
+/// Whether `text` is printable ASCII with no `;`, which could end an HTML entity.
+#[inline(always)]
+pub fn is_usual<S: Simd>(simd: S, text: Span) -> bool {
+    survey(simd, text) == (true, false)
+}
+
+#[inline(always)]
+fn survey<S: Simd>(simd: S, text: Span) -> (bool, bool) {
+    text.survey(simd, b'!', b'~', b';')
+}
+
+/// Whether `text` starts in ASCII, and has only printable ASCII and the usual sequences of two and
+/// three bytes, the last of which is no kind of space.
 #[inline(always)]
 fn is_clean_utf8<S: Simd>(simd: S, text: Span) -> bool {
     // The continuation bytes that the window before left owing.

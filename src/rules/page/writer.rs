@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::fast::try_plain_len;
 use super::query::QueryWriter;
 use super::style::{Style, Styles, without_www};
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
@@ -40,19 +41,25 @@ impl FormWriter {
             out.push_lower_case(simd, host.skip(www_len));
         }
         write_port(port, out);
-        let mut at = write_path(simd, style, tail, out);
-        if at == tail.len() {
-            return;
+        let rest = tail.skip(write_path(simd, style, tail, out));
+        if !rest.is_empty() {
+            self.write_rest(simd, style, rest, out);
         }
-        if tail.get(at) == Some(b'?') && !style.strip_query {
-            at = self.query.write(simd, style, tail, at + 1, out);
+    }
+
+    /// Writes what follows the path.
+    #[inline(always)]
+    pub fn write_rest<S: Simd>(&mut self, simd: S, style: &Style, rest: Span, out: &mut Buffer) {
+        let mut at = 0;
+        if rest.get(0) == Some(b'?') && !style.strip_query {
+            at = self.query.write(simd, style, rest, 1, out);
         }
         if (style.keep_fragment || style.keep_routes)
-            && let Some(hash) = memchr::memchr(b'#', tail.skip(at).bytes())
+            && let Some(hash) = memchr::memchr(b'#', rest.skip(at).bytes())
         {
             let start = out.len();
             out.push(b'#');
-            style.spellings.fragment.write(simd, tail, at + hash + 1, out);
+            style.spellings.fragment.write(simd, rest, at + hash + 1, out);
             let fragment = &out[start + 1..];
             let kept_len = if style.keep_fragment { fragment.len() } else { route_len(fragment) };
             out.truncate(start + kept_len + usize::from(kept_len > 0));
@@ -72,12 +79,13 @@ pub fn write_port(port: Option<u16>, out: &mut Buffer) {
 #[inline(always)]
 fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
     let start = out.len();
-    let end = style.spellings.path.write(simd, tail, 0, out);
-    // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
-    if has_slash_dot(simd, out.span_from(start)) {
-        let len = remove_dot_segments(&mut out[start..]);
-        out.truncate(start + len);
-    }
+    let end = match try_plain_len(simd, tail) {
+        Some(len) => {
+            out.push_cased(simd, tail.slice(0, len), style.spellings.path.case);
+            len
+        }
+        None => respell_path(simd, style, tail, out),
+    };
     if !style.path_params.is_empty() && out.span_from(start).has_any(simd, b";") {
         let len = remove_path_params(&mut out[start..], &style.path_params);
         // `/..;a=1` has only now become a dot segment.
@@ -88,6 +96,18 @@ fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> 
         out.truncate(out.len() - trailing_slashes(&out[start..]));
     }
     out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
+    end
+}
+
+#[inline(always)]
+fn respell_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
+    let start = out.len();
+    let end = style.spellings.path.write(simd, tail, 0, out);
+    // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
+    if has_slash_dot(simd, out.span_from(start)) {
+        let len = remove_dot_segments(&mut out[start..]);
+        out.truncate(start + len);
+    }
     end
 }
 

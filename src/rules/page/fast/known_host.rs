@@ -3,9 +3,12 @@
 
 use fearless_simd::Simd;
 
-use super::masks::{is_plain, scheme_len};
-use super::plain_url::GROUP_LEN;
-use crate::bytes::{Buffer, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN};
+use super::group::{GROUP_LEN, Group};
+use super::masks::scheme_len;
+use super::{Notes, Written};
+use crate::bytes::{
+    Buffer, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN, low_bits, set_bits,
+};
 use crate::rules::UrlError;
 use crate::rules::page::split::split;
 use crate::rules::page::writer::{Address, write_port};
@@ -19,24 +22,8 @@ struct Known {
     host_len: u8,
     port_len: u8,
     port: Option<u16>,
-}
-
-/// A URL, cut where its authority ends.
-#[derive(Clone, Copy)]
-struct Cut<'a> {
-    authority: Span<'a>,
-    tail: Span<'a>,
-}
-
-impl<'a> Cut<'a> {
-    /// Only after `http://` or `https://` does the authority alone decide.
-    #[inline(always)]
-    fn of<S: Simd>(simd: S, url: Span<'a>) -> Option<Self> {
-        let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
-        let len = rest.len().min(rest.window(simd, 0).any_of(b"/\\?#").trailing_zeros() as usize);
-        (rest.len() < url.len() && (1..WINDOW_LEN).contains(&len))
-            .then_some(Self { authority: rest.slice(0, len), tail: rest.skip(len) })
-    }
+    /// Whether it does not make a URL [unusual](crate::rules::Canonicalizer::unusual).
+    is_usual: bool,
 }
 
 #[derive(Clone, Default)]
@@ -46,58 +33,63 @@ pub struct Hosts {
 }
 
 impl Hosts {
-    /// Of the URLs at `indices`, writes those that are a known authority and a plain path. The rest
-    /// go to `left`. Each step has a loop of its own, so that many cache misses overlap.
+    /// Of the URLs in `left`, writes the page of each whose slot holds a known authority and a
+    /// plain path. Each step has a loop of its own, so that many cache misses overlap.
     #[inline(always)]
-    pub fn try_write<S: Simd>(
+    pub(super) fn try_write<S: Simd>(
         &self,
         simd: S,
-        urls: &Texts,
-        indices: &[usize],
+        group: &Group,
+        left: u64,
         forms: &mut Texts,
-        left: &mut Vec<usize>,
-    ) {
-        let (mut cuts, mut found) = (Vec::new(), Vec::new());
-        let mut is_worth_trying = self.known.count() > 0;
-        for group in indices.chunks(GROUP_LEN) {
-            if !is_worth_trying {
-                left.extend(group);
+        notes: &mut Notes,
+    ) -> Written {
+        let (mut hashes, mut guesses) = ([NameHash::default(); GROUP_LEN], [0; GROUP_LEN]);
+        let (mut authority_lens, mut page_lens, mut candidates) =
+            ([0; GROUP_LEN], [0; GROUP_LEN], 0);
+        let slots = forms.buffer.span_from(0);
+        for at in set_bits(left) {
+            let (masks, outside) = (group.masks(at), !low_bits(group.lens[at]));
+            // Where anything but a slash ends it, no such authority is known.
+            let ends = masks.slashes() | outside;
+            let page_len = ((masks.doubts() | outside) & (ends | ends.wrapping_neg()))
+                .trailing_zeros() as usize;
+            (authority_lens[at], page_lens[at]) = (ends.trailing_zeros() as u8, page_len as u8);
+            let slot = group.slot(at, ends.trailing_zeros() as usize);
+            hashes[at] = self.known.hash(simd, slots.slice(slot.start, slot.end));
+            let has_scheme = group.lens[at] < group.urls[at].len();
+            candidates |= u64::from(has_scheme & (page_len < WINDOW_LEN)) << at;
+        }
+        for at in set_bits(candidates) {
+            guesses[at] = self.known.guess(hashes[at]);
+        }
+        let mut written = Written::default();
+        for at in set_bits(candidates) {
+            let page = forms.buffer.span(group.slot(at, page_lens[at].into()));
+            let (authority_len, rest_len) =
+                (authority_lens[at].into(), group.lens[at] - page.len());
+            let Some(known) = self.known.confirm(simd, page.slice(0, authority_len), guesses[at])
+            else {
+                continue;
+            };
+            if rest_len > 0 && !matches!(page.load(page.len()), b"?" | b"#") {
                 continue;
             }
-            let left_before = left.len();
-            cuts.clear();
-            for &index in group {
-                match Cut::of(simd, urls.span(index)) {
-                    Some(cut) => cuts.push((index, cut, self.known.hash(simd, cut.authority))),
-                    None => left.push(index),
-                }
-            }
-            found.clear();
-            for &(.., hash) in &cuts {
-                found.push(self.known.guess(hash));
-            }
-            for (&(index, Cut { authority, tail }, _), &slot) in cuts.iter().zip(&found) {
-                let is_path = tail.is_empty() | (tail.load(0) == b"/");
-                if is_path
-                    && is_plain(simd, tail)
-                    && let Some(known) = self.known.confirm(simd, authority, slot)
-                {
-                    forms.set_with(
-                        index,
-                        #[inline(always)]
-                        |out| {
-                            out.push_span(simd, self.spelled(known));
-                            out.push_lower_case(simd, tail);
-                            out.truncate(out.len() - usize::from(tail.len() == 1));
-                        },
-                    );
-                } else {
-                    left.push(index);
-                }
-            }
-            // If not, the plain route most likely declined these for their queries.
-            is_worth_trying = left.len() - left_before < group.len();
+            let (path, path_len) = (page.window(simd, authority_len), page.len() - authority_len);
+            let (index, start) = (group.first + at, forms.buffer.len());
+            forms.buffer.push_span(simd, self.spelled(known));
+            forms.buffer.push_window(path, path_len - usize::from(path_len == "/".len()));
+            forms.extents[index] = Extent::new(start, forms.buffer.len());
+            (notes.rest_lens[index], notes.label_ends[index]) = (rest_len, 0);
+            written.all |= 1 << at;
+            written.with_rest |= u64::from(rest_len > 0) << at;
+            written.usual |= u64::from(known.value.is_usual) << at;
         }
+        written
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.known.count() == 0
     }
 
     /// As [`split`], which it asks about each authority once.
@@ -107,9 +99,13 @@ impl Hosts {
         simd: S,
         url: Span<'a>,
     ) -> Result<Address<'a>, UrlError> {
-        let Some(Cut { authority, tail }) = Cut::of(simd, url) else {
+        let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
+        let len = rest.len().min(rest.window(simd, 0).any_of(b"/\\?#").trailing_zeros() as usize);
+        // Only after `http://` or `https://` does the authority alone decide.
+        if rest.len() == url.len() || !(1..WINDOW_LEN).contains(&len) {
             return split(url, &mut self.scratch);
-        };
+        }
+        let (authority, tail) = (rest.slice(0, len), rest.skip(len));
         let hash = self.known.hash(simd, authority);
         let Some(&known) = self.known.confirm(simd, authority, self.known.guess(hash)) else {
             return self.learn(hash, authority.bytes(), url);
@@ -137,8 +133,16 @@ impl Hosts {
         if known.count() == MAX_COUNT {
             known.clear();
         }
+        let is_tame =
+            |byte: &u8| matches!(byte, b'-'..=b':' | b'A'..=b'z' | 0x80..=0xbf | 0xc3..=0xdf);
+        let is_usual =
+            authority.iter().all(is_tame) && host.bytes().iter().any(|byte| b".:".contains(byte));
         let port_len = port.map_or(0, |port| ":1".len() as u8 + port.max(1).ilog10() as u8);
-        known.insert(hash, authority, Known { host_len: host.len() as u8, port_len, port });
+        known.insert(
+            hash,
+            authority,
+            Known { host_len: host.len() as u8, port_len, port, is_usual },
+        );
         known.texts.extend(host.bytes());
         write_port(port, &mut known.texts);
         Ok(address)

@@ -44,6 +44,11 @@ impl Masks {
         self.host & !self.plain
     }
 
+    #[inline(always)]
+    pub fn slashes(self) -> u64 {
+        self.dot_to_nine & !self.host
+    }
+
     /// The bytes that a label is made of.
     #[inline(always)]
     fn words(self) -> u64 {
@@ -77,17 +82,21 @@ impl Masks {
     }
 }
 
-/// Whether `text` holds no doubts.
+/// The length of the path that starts `text`, if that holds no doubts. A host may come first.
 #[inline(always)]
-pub fn is_plain<S: Simd>(simd: S, text: Span) -> bool {
+pub fn try_plain_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
     let (mut at, mut judged) = (0, 0);
     loop {
-        if Masks::of(text.window(simd, at)).doubts() & text.inside(at) & !judged != 0 {
-            return false;
-        } else if text.len() - at <= WINDOW_LEN {
-            return true;
+        let run = (Masks::of(text.window(simd, at)).doubts() & !judged).trailing_zeros() as usize;
+        if run < WINDOW_LEN || at + run >= text.len() {
+            return Some(text.len().min(at + run)).filter(|&len| ends_path(text, len));
         }
         // Windows overlap by a byte, which is there only to be the one before the next.
         (at, judged) = (at + WINDOW_LEN - 1, 1);
     }
+}
+
+#[inline(always)]
+pub fn ends_path(text: Span, at: usize) -> bool {
+    (at == text.len()) | matches!(text.load(at), b"?" | b"#")
 }

@@ -1,27 +1,27 @@
-//! Options, for the forms that the fast routes wrote by the default rules.
+//! Options, for the pages that the fast routes wrote by the default rules.
 //!
-//! Such a form's path is as long as the URL's, so each option either trims the form or copies over it.
+//! Such a page's path is as long as the URL's, so each option either trims the page or copies over it.
 
 use fearless_simd::Simd;
 
+use super::Notes;
 use crate::bytes::{Selection, Texts};
 use crate::rules::page::style::{Styles, without_www};
 use crate::rules::page::writer::trailing_slashes;
 
-/// A form that is empty is left so. `label_ends` is from the plain route.
 #[inline(always)]
 pub fn restyle<S: Simd>(
     simd: S,
     styles: &Styles,
     urls: &Texts,
     forms: &mut Texts,
-    label_ends: &[u64],
+    notes: &Notes,
     chosen: &mut Selection,
 ) {
     let Texts { buffer, extents } = forms;
     if let Some(hosts) = styles.hosts.as_ref().filter(|_| !styles.default.touches_plain_urls()) {
         let text = buffer.span_from(0);
-        chosen.select(extents.iter().zip(label_ends).enumerate().map(
+        chosen.select(extents.iter().zip(&notes.label_ends).enumerate().map(
             #[inline(always)]
             |(index, (form, &ends))| {
                 (hosts.may_have(text.load(form.start), ends) & !form.is_empty(), index)
@@ -46,7 +46,8 @@ pub fn restyle<S: Simd>(
             form.end -= trailing_slashes(&buffer[path.clone()]);
         }
         if style.keep_case {
-            buffer[path.clone()].copy_from_slice(&url[url.len() - path.len()..]);
+            let end = url.len() - notes.rest_lens[index];
+            buffer[path.clone()].copy_from_slice(&url[end - path.len()..end]);
         }
     }
 }

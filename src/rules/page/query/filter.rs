@@ -39,6 +39,8 @@ struct KeySet {
     starts: Vec<Vec<u8>>,
     /// For each ASCII byte, the index of the first of those that starts with it or a later one.
     first_with: [u32; 129],
+    /// A bit for the first two bytes of each, which rules out most pairs with no loop.
+    sieve: [u32; 32],
     /// Whether `*` is a name.
     has_all: bool,
 }
@@ -56,11 +58,24 @@ impl KeySet {
         let first_with = std::array::from_fn(|byte| {
             starts.partition_point(|start| **start < [byte as u8][..]) as u32
         });
-        Self { has_all: starts.first().is_some_and(Vec::is_empty), starts, first_with }
+        let mut sieve = [0; 32];
+        for start in &starts {
+            match start[..] {
+                [] => sieve.fill(!0),
+                [first] => sieve[folded(first)] = !0,
+                [first, second, ..] => sieve[folded(first)] |= 1 << folded(second),
+            }
+        }
+        Self { has_all: starts.first().is_some_and(Vec::is_empty), starts, first_with, sieve }
     }
 
     #[inline(always)]
     fn matches(&self, pair: &[u8]) -> bool {
+        let is_ruled_out = matches!(*pair, [first, second, ..] if self.sieve[folded(first)] >> folded(second) & 1 == 0);
+        !is_ruled_out && self.look_up(pair)
+    }
+
+    fn look_up(&self, pair: &[u8]) -> bool {
         let initial = usize::from(pair[0].to_ascii_lowercase());
         let candidates =
             &self.starts[self.first_with[initial] as usize..self.first_with[initial + 1] as usize];
@@ -69,4 +84,10 @@ impl KeySet {
                 pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
             })
     }
+}
+
+/// The same for a letter in either case.
+#[inline(always)]
+fn folded(byte: u8) -> usize {
+    usize::from(byte % 32)
 }

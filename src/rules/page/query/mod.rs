@@ -6,7 +6,7 @@ mod pairs;
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::style::Style;
 use crate::bytes::{Buffer, OUT_OF_MEMORY, Span, WINDOW_LEN, release};
@@ -40,18 +40,19 @@ impl QueryWriter {
         self.respelled.clear();
         let end = style.spellings.query.write(simd, tail, at, &mut self.respelled);
         if LONG_QUERY_LENS.contains(&self.respelled.len()) {
-            self.sort_long(style.filter.as_ref(), out);
+            self.sort_long(simd.level(), style.filter.as_ref(), out);
         } else {
-            self.sort_respelled(simd, style.filter.as_ref(), out);
+            self.sort_respelled(simd.level(), style.filter.as_ref(), out);
         }
         end
     }
 
     /// Slower, but takes 4 bytes for each pair and not 16, and keeps no memory.
     #[cold]
-    fn sort_long(&mut self, filter: Option<&KeyFilter>, out: &mut Buffer) {
+    fn sort_long(&mut self, level: Level, filter: Option<&KeyFilter>, out: &mut Buffer) {
         let mut mended = Buffer::default();
-        let query = mend(&std::mem::take(&mut self.respelled), &mut mended).bytes();
+        let query =
+            mend(level, std::mem::take(&mut self.respelled).span_from(0), &mut mended).bytes();
         let pair_at = |start: u32| cut_at(b'&', &query[start as usize..]).0;
         let ampersands = || memchr::memchr_iter(b'&', query);
         let mut starts = Vec::new();
@@ -69,21 +70,20 @@ impl QueryWriter {
 
     /// Out of line: as part of one huge function, it compiles to much slower code.
     #[inline(never)]
-    fn sort_respelled<S: Simd>(&mut self, simd: S, filter: Option<&KeyFilter>, out: &mut Buffer) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut pairs = self.cutter.cut(simd, self.respelled.span_from(0));
-                if !pairs.are_finished {
-                    pairs = self.cutter.cut(simd, mend(&self.respelled, &mut self.mended));
-                }
-                match filter {
-                    _ if pairs.query.is_empty() => {}
-                    None if pairs.count() == 1 => write_pairs(pairs, [0].into_iter(), None, out),
-                    filter => write_pairs(pairs, self.order.sorted(pairs), filter, out),
-                }
-            },
-        );
+    fn sort_respelled(&mut self, level: Level, filter: Option<&KeyFilter>, out: &mut Buffer) {
+        dispatch!(level, simd => {
+            let respelled = self.respelled.span_from(0);
+            let mut pairs = self.cutter.cut(simd, respelled);
+            if !pairs.are_finished {
+                pairs = self.cutter.cut(simd, mend(level, respelled, &mut self.mended));
+            }
+            match filter {
+                _ if pairs.query.is_empty() => {}
+                None if pairs.count() == 1 => write_pairs(pairs, [0].into_iter(), None, out),
+                None => write_pairs(pairs, self.order.sorted(pairs), None, out),
+                filter => write_pairs(pairs, self.order.sorted(pairs), filter, out),
+            }
+        });
     }
 }
 
@@ -100,7 +100,9 @@ fn write_pairs(
     let mut len = 0;
     for index in order {
         let pair = pairs.get(index);
-        if filter.is_some_and(|filter| !filter.keeps(pair.bytes())) {
+        if let Some(filter) = filter
+            && !filter.keeps(pair.bytes())
+        {
             continue;
         }
         let slot = &mut room[len..len + 1 + WINDOW_LEN];
@@ -118,24 +120,39 @@ fn write_pairs(
 /// Rewrites a respelled query as finished pairs: no empty pieces, hex digits of keys in lower case,
 /// one `=` in each pair and any others escaped.
 #[inline(never)]
-fn mend<'a>(query: &[u8], out: &'a mut Buffer) -> Span<'a> {
+fn mend<'a>(level: Level, query: Span, out: &'a mut Buffer) -> Span<'a> {
     out.clear();
-    for piece in query.split(|&byte| byte == b'&').filter(|piece| !piece.is_empty()) {
-        let mut parts = piece.split(|&byte| byte == b'=');
-        let key = out.extend(parts.next().unwrap_or_default());
-        for at in key.start..key.end {
-            if out[at] == b'%' {
-                out[at..at + 3].make_ascii_lowercase();
-            }
+    let mut start = 0;
+    dispatch!(level, simd => while start < query.len() {
+        let piece = query.slice(start, start + query.skip(start).find(simd, b"&"));
+        start += piece.len() + 1;
+        if !piece.is_empty() {
+            mend_pair(simd, piece, out);
         }
-        out.push(b'=');
-        out.extend(parts.next().unwrap_or_default());
-        for part in parts {
-            out.extend(b"%3D");
-            out.extend(part);
-        }
-        out.push(b'&');
-    }
+    });
     out.truncate(out.len().saturating_sub(1));
     out.span_from(0)
+}
+
+/// Writes a `&` after it.
+#[inline(always)]
+fn mend_pair<S: Simd>(simd: S, piece: Span, out: &mut Buffer) {
+    let (key, start) = (piece.slice(0, piece.find(simd, b"=")), out.len());
+    out.push_span(simd, key);
+    let mut at = key.find(simd, b"%");
+    while at < key.len() {
+        out[start + at..][..3].make_ascii_lowercase();
+        at += 3 + key.skip(at + 3).find(simd, b"%");
+    }
+    out.push(b'=');
+    let mut value = piece.skip(piece.len().min(key.len() + 1));
+    loop {
+        let len = value.find(simd, b"=");
+        out.push_span(simd, value.slice(0, len));
+        if len == value.len() {
+            return out.push(b'&');
+        }
+        out.push_first(*b"%3D", 3);
+        value = value.skip(len + 1);
+    }
 }

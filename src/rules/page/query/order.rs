@@ -23,16 +23,22 @@ impl PairOrder {
         let count = pairs.count();
         let (sorted, index_mask, has_ties) = if count <= FEW {
             let index_mask = FEW as u64 - 1;
-            // Keys are ASCII, so these fillers sort after them, and do not tie.
-            self.few = std::array::from_fn(|filler| (0x80 + filler as u64) << 56);
-            write_ranks(pairs, index_mask, &mut self.few);
-            sort_few(&mut self.few);
+            let mut ranks = [0; FEW];
+            for (index, rank) in ranks.iter_mut().enumerate() {
+                *rank = pairs.head(index.min(count));
+            }
+            for (index, rank) in ranks.iter_mut().enumerate() {
+                // Keys are ASCII, so these fillers sort after them, and do not tie.
+                let filler = (0x80 + index as u64) << 56;
+                *rank = if index < count { rank_of(*rank, index, index_mask) } else { filler };
+            }
+            self.few = sorted_few(ranks);
             let has_ties = has_ties(&self.few, index_mask);
             (&mut self.few[..count], index_mask, has_ties)
         } else {
             let index_mask = count.next_power_of_two() as u64 - 1;
-            self.many.resize(count, 0);
-            write_ranks(pairs, index_mask, &mut self.many);
+            self.many.clear();
+            self.many.extend((0..count).map(|index| rank_of(pairs.head(index), index, index_mask)));
             self.many.sort_unstable();
             let has_ties = has_ties(&self.many, index_mask);
             (self.many.as_mut_slice(), index_mask, has_ties)
@@ -44,27 +50,18 @@ impl PairOrder {
     }
 }
 
+/// The first bytes of a pair as a big-endian number, with zeros from its `=` on, and then its index.
 #[inline(always)]
-fn write_ranks(pairs: Pairs, index_mask: u64, ranks: &mut [u64]) {
-    for (index, rank) in ranks[..pairs.count()].iter_mut().enumerate() {
-        *rank = key_prefix(pairs.head(index)) & !index_mask | index as u64;
-    }
-}
-
-/// The first bytes of a pair as a big-endian number, with zeros from its `=` on.
-#[inline(always)]
-fn key_prefix(first_bytes: &[u8; 8]) -> u64 {
+fn rank_of(head: u64, index: usize, index_mask: u64) -> u64 {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let word = u64::from_le_bytes(*first_bytes);
     // In ASCII, only a zero byte gets its top bit set by subtracting 1.
-    let signs = (word ^ (ONES * u64::from(b'='))).wrapping_sub(ONES) & (ONES << 7);
+    let signs = (head ^ (ONES * u64::from(b'='))).wrapping_sub(ONES) & (ONES << 7);
     let first_sign = signs & signs.wrapping_neg();
-    (word & (first_sign >> 7).wrapping_sub(1)).swap_bytes()
+    (head & (first_sign >> 7).wrapping_sub(1)).swap_bytes() & !index_mask | index as u64
 }
 
 #[inline(always)]
-fn sort_few(ranks: &mut [u64; FEW]) {
-    let mut sorted = *ranks;
+fn sorted_few(mut sorted: [u64; FEW]) -> [u64; FEW] {
     macro_rules! order {
         ($($low:literal $high:literal),*) => {$(
             let (low, high) = (sorted[$low], sorted[$high]);
@@ -75,7 +72,7 @@ fn sort_few(ranks: &mut [u64; FEW]) {
     order!(0 1, 2 3, 4 5, 6 7);
     order!(0 2, 1 3, 4 6, 5 7, 1 2, 5 6);
     order!(0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
-    *ranks = sorted;
+    sorted
 }
 
 /// A plain loop, because `any` here is either not inlined or vectorized into something slower.

@@ -23,14 +23,13 @@ impl<'a> Pairs<'a> {
 
     #[inline(always)]
     pub fn get(self, index: usize) -> Span<'a> {
-        let next = self.starts[index + 1];
-        self.query.slice(self.starts[index], next - 1)
+        self.query.slice(self.starts[index], self.starts[1..][index] - 1)
     }
 
-    /// The first eight bytes from the start of a pair.
+    /// The first eight bytes from the start of a pair, lowest first. `index` may be the count.
     #[inline(always)]
-    pub fn head(self, index: usize) -> &'a [u8; 8] {
-        self.query.load(self.starts[index])
+    pub fn head(self, index: usize) -> u64 {
+        u64::from_le_bytes(*self.query.load(self.starts[index]))
     }
 }
 

@@ -1,0 +1,78 @@
+//! Some of the indices of a list, as a bit for each.
+
+use std::ops::Range;
+
+/// Bit `i` of word `w` stands for index `64 * w + i`.
+#[derive(Clone, Debug, Default)]
+pub struct IndexSet {
+    pub words: Vec<u64>,
+}
+
+impl IndexSet {
+    /// Makes it all the indices of a list of `len`, or none of them.
+    pub fn restart(&mut self, len: usize, has_all: bool) {
+        self.words.clear();
+        self.words.extend(
+            (0..len)
+                .step_by(64)
+                .map(|first| if has_all { super::low_bits(len - first) } else { 0 }),
+        );
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, index: usize) {
+        self.words[index / 64] |= 1 << (index % 64);
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> Indices<'_> {
+        Indices { words: &self.words, taken_count: 0, bits: 0 }
+    }
+
+    /// Its indices, as ranges of neighbours.
+    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..).step_by(64).zip(&self.words).flat_map(|(first, &word)| {
+            let (starts, lasts) = (word & !(word << 1), word & !(word >> 1));
+            set_bits(starts)
+                .zip(set_bits(lasts))
+                .map(move |(start, last)| first + start..first + last + 1)
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+/// `flat_map` would do, but for not always being inlined into vector code.
+pub struct Indices<'a> {
+    words: &'a [u64],
+    taken_count: usize,
+    /// What is left of the last word taken.
+    bits: u64,
+}
+
+impl Iterator for Indices<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.bits == 0 {
+            self.bits = *self.words.get(self.taken_count)?;
+            self.taken_count += 1;
+        }
+        let place = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        Some(64 * (self.taken_count - 1) + place)
+    }
+}
+
+/// The place of each bit that is set, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
+    (0..mask.count_ones()).map(move |_| {
+        let place = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        place
+    })
+}
