@@ -54,7 +54,7 @@ fn bytes_that_are_not_utf8_spoil_only_their_own_value() {
     let input =
         b"{\"a\":{\"title\":\"caf\xe9\",\"url\":\"a.com\"}}\n{\"a\":{\"url\":\"a.com/\xe9\"}}\n";
     let run = pageid(&["count", "-c", "a.url"], input);
-    assert_eq!(run.says(1, "stdin:2: not UTF-8"), "1\ta.com\n");
+    assert_eq!(run.says(1, "stdin:2: bytes that are not UTF-8"), "1\ta.com\n");
 }
 
 #[test]
