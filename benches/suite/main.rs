@@ -6,7 +6,7 @@
 mod bytes;
 mod inputs;
 #[allow(dead_code, unused_imports)]
-#[path = "../../src/number.rs"]
+#[path = "../../src/number/mod.rs"]
 mod number;
 #[path = "../../tests/reference/mod.rs"]
 mod reference;

@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::bytes::{Buffer, ByteSet, Span};
-use crate::number::NumberFormat;
+use crate::number::write_decimal;
 
 #[inline(always)]
 pub fn write_span<S: Simd>(simd: S, text: Span, out: &mut Buffer) {
@@ -30,7 +30,7 @@ pub fn write_bytes(text: &[u8], out: &mut Buffer) {
 /// As a string, like every value.
 pub fn write_number(number: u64, out: &mut Buffer) {
     out.push(b'"');
-    NumberFormat::DECIMAL.push(number, out);
+    write_decimal(number, out);
     out.push(b'"');
 }
 

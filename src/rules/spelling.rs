@@ -146,13 +146,14 @@ impl Spelling {
             if run == len {
                 continue;
             }
-            if self.tokens[0][usize::from(text.load::<1>(at)[0])].len() == 0 {
+            let [stop] = *text.load(at);
+            if self.tokens[0][usize::from(stop)].len() == 0 {
                 return at;
             }
             // Letters outside ASCII come in runs, and each of their bytes becomes an escape.
-            let run = text.window(simd, at).non_ascii() & text.inside(at);
-            let run = &text.bytes()[at..at + run.trailing_ones() as usize];
-            if !run.is_empty() {
+            if !stop.is_ascii() {
+                let run = text.window(simd, at).non_ascii() & text.inside(at);
+                let run = &text.bytes()[at..at + run.trailing_ones() as usize];
                 out.push_up_to(|room: &mut [u8; 3 * WINDOW_LEN + 1]| {
                     for (index, &byte) in run.iter().enumerate().take(WINDOW_LEN) {
                         room[3 * index..][..4]

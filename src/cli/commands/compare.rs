@@ -12,7 +12,7 @@ use crate::cli::options::{FileArgs, RuleOptions};
 use crate::cli::pages::{Entries, Ledger, PageFinder, Pages, Tally};
 use crate::cli::run::{Batch, Report, State, Style, print_all};
 use crate::cli::{Status, json};
-use crate::number::NumberFormat;
+use crate::number::write_decimal;
 
 #[derive(clap::Args)]
 #[command(mut_arg("files", |files| files.help("Two or more files, each in its own format; - is standard input")))]
@@ -123,7 +123,7 @@ fn write_row(form: &[u8], counts: &[u64], out: &mut Buffer) {
     write_cell(form, b',', out);
     for &count in counts {
         out.push(b',');
-        NumberFormat::DECIMAL.push(count, out);
+        write_decimal(count, out);
     }
     out.push(b'\n');
 }

@@ -6,7 +6,7 @@ use super::fast::try_plain_len;
 use super::query::QueryWriter;
 use super::style::{Style, Styles, without_www};
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
-use crate::number::NumberFormat;
+use crate::number::write_decimal;
 
 /// What either splitter hands to the writer.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl FormWriter {
 pub fn write_port(port: Option<u16>, out: &mut Buffer) {
     if let Some(port) = port {
         out.push(b':');
-        NumberFormat::DECIMAL.push(port.into(), out);
+        write_decimal(port.into(), out);
     }
 }
 

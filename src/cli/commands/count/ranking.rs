@@ -14,7 +14,7 @@ use crate::cli::json;
 use crate::cli::options::parse_column;
 use crate::cli::pages::{Ledger, Row, Totals};
 use crate::cli::run::print_all;
-use crate::number::NumberFormat;
+use crate::number::write_decimal;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -160,13 +160,13 @@ impl Ranking {
     }
 
     fn write_lines(&self, page: usize, total: u64, out: &mut Buffer) {
-        NumberFormat::DECIMAL.push(total, out);
+        write_decimal(total, out);
         out.push(b'\t');
         out.extend(self.pages.texts.get(page));
         out.push(b'\n');
         for (total, text) in self.spellings_of(page) {
             out.push(b'\t');
-            NumberFormat::DECIMAL.push(total, out);
+            write_decimal(total, out);
             out.push(b'\t');
             out.extend_on_one_line(text);
             out.push(b'\n');

@@ -40,7 +40,7 @@ impl Masks {
     }
 
     #[inline(always)]
-    fn dots(self) -> u64 {
+    pub fn dots(self) -> u64 {
         self.host & !self.plain
     }
 
@@ -73,13 +73,6 @@ impl Masks {
         let labels = self.words() & end.wrapping_sub(1);
         labels.wrapping_add(self.dots() << 1 & labels & !self.dot_to_nine) & end
     }
-
-    /// That bit, and each dot before it.
-    #[inline(always)]
-    pub fn label_ends(self, inside: u64) -> u64 {
-        let end = self.name_end(inside);
-        end | (self.dots() & end.wrapping_sub(1))
-    }
 }
 
 /// The length of the path that starts `text`, if that holds no doubts. A host may come first.
@@ -89,14 +82,10 @@ pub fn try_plain_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
     loop {
         let run = (Masks::of(text.window(simd, at)).doubts() & !judged).trailing_zeros() as usize;
         if run < WINDOW_LEN || at + run >= text.len() {
-            return Some(text.len().min(at + run)).filter(|&len| ends_path(text, len));
+            return Some(text.len().min(at + run))
+                .filter(|&len| matches!(text.get(len), None | Some(b'?' | b'#')));
         }
         // Windows overlap by a byte, which is there only to be the one before the next.
         (at, judged) = (at + WINDOW_LEN - 1, 1);
     }
-}
-
-#[inline(always)]
-pub fn ends_path(text: Span, at: usize) -> bool {
-    (at == text.len()) | matches!(text.load(at), b"?" | b"#")
 }

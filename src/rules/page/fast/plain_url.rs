@@ -13,9 +13,9 @@
 use fearless_simd::Simd;
 
 use super::group::{GROUP_LEN, Group};
-use super::masks::{Masks, ends_path, try_plain_len};
+use super::masks::{Masks, try_plain_len};
 use super::{Notes, Written};
-use crate::bytes::{Extent, Texts, WINDOW_LEN, low_bits, set_bits};
+use crate::bytes::{Extent, Texts, low_bits, set_bits};
 
 #[inline(always)]
 pub fn try_write_plain<S: Simd>(
@@ -30,26 +30,26 @@ pub fn try_write_plain<S: Simd>(
         (&mut notes.label_ends[range.clone()], &mut notes.rest_lens[range]);
 
     // Nothing but arithmetic, so that the compiler makes vector code of it.
-    let (mut written, mut long, mut named) = (0, 0, 0);
+    let (mut written, mut long, mut with_rest) = (0, 0, 0);
     for at in 0..pages.len().min(GROUP_LEN) {
-        let len = page_len(group.masks(at), group.lens[at]);
-        let labels = group.masks(at).label_ends(low_bits(group.lens[at]));
-        (pages[at], label_ends[at], rest_lens[at]) =
-            (group.slot(at, len), if len > 0 { labels } else { 0 }, 0);
-        written |= u64::from(len > 0) << at;
-        long |= u64::from(len > WINDOW_LEN) << at;
-        named |= u64::from(labels != 0) << at;
+        let (masks, len) = (group.masks(at), group.lens[at]);
+        let sound = low_bits(len) & masks.doubts().wrapping_sub(1) & !masks.doubts();
+        let (sound_len, labels) = (sound.count_ones() as usize, plain_labels(masks, sound));
+        let is_root = sound & !(sound >> 1) & labels != 0;
+        let page_len = sound_len - usize::from(is_root);
+        pages[at] = group.slot(at, if labels != 0 { page_len } else { 0 });
+        (label_ends[at], rest_lens[at]) = (labels, len - sound_len);
+        written |= u64::from(labels != 0) << at;
+        long |= u64::from(sound == !0) << at;
+        with_rest |= u64::from(sound_len < len) << at;
     }
 
-    // A query or a fragment may follow the page, or it may outgrow its slot.
-    let mut with_rest = 0;
-    for at in set_bits(named & !written) {
-        let len = group.lens[at].min(group.masks(at).doubts().trailing_zeros() as usize);
-        let page_len = page_len(group.masks(at), len);
-        if page_len > 0 && ends_path(group.after_scheme(at), len) {
-            (pages[at], rest_lens[at]) = (group.slot(at, page_len), group.lens[at] - len);
-            label_ends[at] = group.masks(at).label_ends(!0);
-            with_rest |= 1 << at;
+    (long, with_rest) = (long & written, with_rest & written & !long);
+    for at in set_bits(with_rest) {
+        let slot = forms.buffer.span(group.slot(at, 0));
+        if !matches!(slot.load(group.lens[at] - rest_lens[at]), b"?" | b"#") {
+            (written, with_rest) = (written ^ 1 << at, with_rest ^ 1 << at);
+            pages[at] = Extent::default();
         }
     }
     for at in set_bits(long) {
@@ -60,17 +60,14 @@ pub fn try_write_plain<S: Simd>(
         written ^= u64::from(len == 0) << at;
         with_rest |= u64::from((1..url.len()).contains(&len)) << at;
     }
-    Written { all: written | with_rest, with_rest, usual: written | with_rest }
+    Written { all: written, with_rest, usual: written }
 }
 
-/// The length of the page for a host and path of `len` bytes, going by their first window, or 0 if
-/// that is not plain.
+/// A bit just past each label of the host, if the bytes in `sound` are a domain name and then a path
+/// or nothing. Otherwise 0.
 #[inline(always)]
-fn page_len(masks: Masks, len: usize) -> usize {
-    let inside = low_bits(len);
-    let end = masks.name_end(inside);
-    // In the range from dot to nine, only a slash can end a host.
-    let faults = (masks.doubts() | (end & !masks.dot_to_nine)) & inside;
-    let is_root = end << 1 == inside.wrapping_add(1);
-    if (faults == 0) & (end << 1 != 0) { len - usize::from(is_root) } else { 0 }
+fn plain_labels(masks: Masks, sound: u64) -> u64 {
+    let end = masks.name_end(sound);
+    let is_plain = (end << 1 != 0) & (end & sound & !masks.slashes() == 0);
+    if is_plain { end | (masks.dots() & end.wrapping_sub(1)) } else { 0 }
 }

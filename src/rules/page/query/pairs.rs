@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use crate::bytes::{Span, WINDOW_LEN, note_offsets};
 
-const USUAL_PAIRS_IN_WINDOW: usize = 5;
+const USUAL_PAIRS_IN_WINDOW: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Pairs<'a> {

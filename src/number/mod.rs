@@ -1,8 +1,11 @@
 //! Numbers as text. In the `structures` benchmark, hex and decimal are five times as fast as `write!`.
 
-use fearless_simd::{Level, dispatch};
+mod decimals;
+
+use fearless_simd::{Level, Simd, dispatch};
 
 use crate::bytes::{Buffer, Extent, Texts};
+use decimals::{Decimals, GROUP_LEN};
 
 pub const BASE62_DIGITS: &[u8; 62] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
@@ -33,140 +36,125 @@ pub struct NumberFormat {
 }
 
 /// More than the longest number and its line feed, and than what writing it may overwrite.
-type Room = [u8; 32];
+type Room = [u8; 40];
+
+/// Appends one number, where there is no list of them.
+#[inline]
+pub fn write_decimal(number: u64, out: &mut Buffer) {
+    itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
+}
 
 impl NumberFormat {
-    pub const DECIMAL: Self = Self { format: Format::Dec, bits: u64::BITS };
-
-    /// Appends one number.
-    #[inline]
-    pub fn push(self, number: u64, out: &mut Buffer) {
-        out.push_up_to(
-            #[inline(always)]
-            |room| self.write(number, room),
-        );
-    }
-
     /// Appends a line for each number.
     pub fn write_lines(self, level: Level, numbers: &[u64], out: &mut Buffer) {
         let start = out.len();
         let bytes = out.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
-        // Newer CPUs multiply and shift in fewer instructions. The commonest format gets its own loop.
-        let len = dispatch!(level, _ => match self.format {
-            Format::Dec => Self::DECIMAL.fill(numbers, bytes),
-            _ => self.fill(numbers, bytes),
-        });
+        let len = dispatch!(level, simd => self.write_all(simd, numbers, bytes, |_| ()));
         out.truncate(start + len);
     }
 
     /// Replaces `texts` with the text of each number.
     pub fn write_each(self, level: Level, numbers: &[u64], texts: &mut Texts) {
         texts.buffer.clear();
-        let rooms = texts.buffer.push_slots(numbers.len());
         texts.extents.resize(numbers.len(), Extent::default());
-        dispatch!(level, _ => match self.format {
-            Format::Dec => Self::DECIMAL.fill_rooms(numbers, rooms, &mut texts.extents),
-            _ => self.fill_rooms(numbers, rooms, &mut texts.extents),
+        let bytes =
+            texts.buffer.push_slots::<{ size_of::<Room>() }>(numbers.len()).as_flattened_mut();
+        dispatch!(level, simd => {
+            let mut extents = texts.extents.iter_mut();
+            self.write_all(simd, numbers, bytes, |text| *extents.next().expect("each has one") = text)
         });
     }
 
-    #[inline(always)]
-    fn fill_rooms(self, numbers: &[u64], rooms: &mut [Room], extents: &mut [Extent]) {
-        for (index, ((&number, room), extent)) in numbers.iter().zip(rooms).zip(extents).enumerate()
-        {
-            let start = index * size_of::<Room>();
-            *extent = Extent::new(start, start + self.write(number, room));
-        }
-    }
-
     pub fn text(self, number: u64) -> String {
-        let mut room = Room::default();
-        let len = self.write(number, &mut room);
-        room[..len].iter().copied().map(char::from).collect()
-    }
-
-    #[inline(always)]
-    fn fill(self, numbers: &[u64], bytes: &mut [u8]) -> usize {
-        let mut start = 0;
-        for &number in numbers {
-            let room: &mut Room =
-                bytes[start..].first_chunk_mut().expect("there is room for each number");
-            let len = self.write(number, room);
-            room[len] = b'\n';
-            start += len + 1;
-        }
-        start
-    }
-
-    /// Returns the length of the text.
-    #[inline(always)]
-    fn write(self, number: u64, room: &mut Room) -> usize {
         match self.format {
-            Format::Dec => write_decimal(number, room, 0),
-            Format::Signed => {
-                let signed = number.cast_signed();
-                room[0] = b'-';
-                write_decimal(signed.unsigned_abs(), room, signed.is_negative().into())
-            }
-            Format::Hex => {
-                let len = self.bits.div_ceil(4);
-                room[..16].copy_from_slice(&hex_digits(number << (64 - 4 * len)));
-                len as usize
-            }
-            Format::Base62 => {
-                room.iter_mut()
-                    .zip(base62_digits(number).into_iter().rev())
-                    .for_each(|(place, digit)| *place = digit);
-                BASE62_LEN
+            Format::Dec => number.to_string(),
+            Format::Signed => number.cast_signed().to_string(),
+            Format::Hex => format!("{number:0len$x}", len = self.hex_len()),
+            Format::Base62 => base62_digits(number).into_iter().rev().map(char::from).collect(),
+        }
+    }
+
+    fn hex_len(self) -> usize {
+        self.bits.div_ceil(4) as usize
+    }
+
+    /// Writes the lines, tells `note` where each number lies, and returns their length.
+    #[inline(always)]
+    fn write_all<S: Simd>(
+        self,
+        simd: S,
+        numbers: &[u64],
+        bytes: &mut [u8],
+        note: impl FnMut(Extent),
+    ) -> usize {
+        let (mut lines, mut decimals) = (Lines { bytes, len: 0, note }, Decimals::default());
+        for group in numbers.chunks(GROUP_LEN) {
+            match self.format {
+                Format::Dec => {
+                    decimals.fill(group.iter().copied());
+                    for at in 0..group.len() {
+                        lines.push(
+                            #[inline(always)]
+                            |room| decimals.write(simd, at, room),
+                        );
+                    }
+                }
+                Format::Signed => {
+                    decimals.fill(group.iter().map(|number| number.cast_signed().unsigned_abs()));
+                    for (at, number) in group.iter().enumerate() {
+                        lines.push(
+                            #[inline(always)]
+                            |room| {
+                                let sign_len = usize::from(number.cast_signed() < 0);
+                                room[0] = b'-';
+                                sign_len + decimals.write(simd, at, &mut room[sign_len..])
+                            },
+                        );
+                    }
+                }
+                Format::Hex => {
+                    for number in group {
+                        lines.push(|room| {
+                            room[..16]
+                                .copy_from_slice(&hex_digits(number << (64 - 4 * self.hex_len())));
+                            self.hex_len()
+                        });
+                    }
+                }
+                Format::Base62 => {
+                    for &number in group {
+                        lines.push(|room| {
+                            room[..BASE62_LEN]
+                                .iter_mut()
+                                .rev()
+                                .zip(base62_digits(number))
+                                .for_each(|(place, digit)| *place = digit);
+                            BASE62_LEN
+                        });
+                    }
+                }
             }
         }
+        lines.len
     }
 }
 
-/// Writes from `at` on, and returns the end. The length of a typical ID causes no branch.
-#[inline(always)]
-fn write_decimal(number: u64, room: &mut Room, at: usize) -> usize {
-    const FOUR: u32 = 10_000;
-    const EIGHT: u64 = 100_000_000;
-    let (top, high) = (number / (EIGHT * EIGHT), number / EIGHT);
-    let (middle, low) = ((high - top * EIGHT) as u32, (number - high * EIGHT) as u32);
-    if top > 0 {
-        write_groups([top as u32, middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
-    } else if middle >= FOUR {
-        write_groups([middle / FOUR, middle % FOUR, low / FOUR, low % FOUR], room, at)
-    } else if middle > 0 {
-        write_groups([middle, low / FOUR, low % FOUR], room, at)
-    } else if low >= FOUR {
-        write_groups([low / FOUR, low % FOUR], room, at)
-    } else {
-        write_groups([low], room, at)
-    }
+struct Lines<'a, F> {
+    bytes: &'a mut [u8],
+    len: usize,
+    note: F,
 }
 
-/// Writes groups of four digits, the first without its leading zeros.
-#[inline(always)]
-fn write_groups<const N: usize>(groups: [u32; N], room: &mut Room, at: usize) -> usize {
-    const ZEROS: u32 = u32::from_le_bytes(*b"0000");
-    /// The first digit is in the lowest byte.
-    static DIGITS: [u32; 10_000] = {
-        let mut table = [0; 10_000];
-        let mut n = 0;
-        while n < 10_000 {
-            table[n as usize] =
-                ZEROS + n / 1000 + ((n / 100 % 10) << 8) + ((n / 10 % 10) << 16) + ((n % 10) << 24);
-            n += 1;
-        }
-        table
-    };
-    let first = DIGITS[groups[0] as usize];
-    let leading_zeros = ((first ^ ZEROS) | 1 << 24).trailing_zeros() as usize / 8;
-    room[at..][..4].copy_from_slice(&(first >> (8 * leading_zeros)).to_le_bytes());
-    let mut end = at + 4 - leading_zeros;
-    for &group in &groups[1..] {
-        room[end..][..4].copy_from_slice(&DIGITS[group as usize].to_le_bytes());
-        end += 4;
+impl<F: FnMut(Extent)> Lines<'_, F> {
+    /// `write` returns the length of its text.
+    #[inline(always)]
+    fn push(&mut self, write: impl FnOnce(&mut Room) -> usize) {
+        let room = self.bytes[self.len..].first_chunk_mut().expect("there is room for each number");
+        let len = write(room);
+        room[len] = b'\n';
+        (self.note)(Extent::new(self.len, self.len + len));
+        self.len += len + 1;
     }
-    end
 }
 
 /// Least significant first.
