@@ -144,7 +144,7 @@ fn threads() {
     folder.write("query", &inputs::list(inputs::query));
     folder.write("table", &inputs::wrapped(inputs::FORMATS[0], &plain).0);
     folder.write("jsonl", &inputs::wrapped(inputs::FORMATS[2], &plain).0);
-    folder.run("gzip -k in");
+    folder.run("gzip -k in && sync in.gz");
     for (name, job) in [
         ("plain", "id -i in"),
         ("query", "id -i query"),

@@ -1,6 +1,7 @@
 //! Timing the binary on files in a scratch folder, and printing tables.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -53,7 +54,9 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
+        let mut file = File::create(self.0.path().join(name)).unwrap();
+        // Left to itself, the kernel would write it out in the middle of some job.
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -10,6 +10,7 @@ use std::io;
 use prefetch_index::prefetch_index;
 
 use super::huge::{Pages, zeroed_pages};
+use super::set_bits;
 
 /// A key's slot is asked for this many insertions early.
 const PREFETCH_DISTANCE: usize = 16;
@@ -74,24 +75,27 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
         outcome
     }
 
-    fn reserve(&mut self, more: usize) -> io::Result<()> {
+    /// Grows if a tenth more entries would make it, and says whether it did.
+    pub fn grow_early(&mut self) -> bool {
+        self.len > 0 && self.reserve(self.len / 10).unwrap_or(false)
+    }
+
+    /// Makes room for `more` entries, and says whether it had to grow.
+    fn reserve(&mut self, more: usize) -> io::Result<bool> {
         let needed = N * ((self.len + more) * 100 / MAX_PERCENT_FULL + 1);
-        if needed > self.pages.as_deref().map_or(0, <[u8]>::len) {
-            let len = self.first_len * needed.div_ceil(self.first_len).next_power_of_two();
-            let old = self.pages.replace(zeroed_pages(len)?);
-            let mut slots = self.slots();
-            for &entry in old
-                .as_deref()
-                .unwrap_or_default()
-                .as_chunks()
-                .0
-                .iter()
-                .filter(|&&entry| entry != [0; N])
-            {
-                slots.try_insert(entry);
-            }
+        if needed <= self.pages.as_deref().map_or(0, <[u8]>::len) {
+            return Ok(false);
         }
-        Ok(())
+        let len = self.first_len * needed.div_ceil(self.first_len).next_power_of_two();
+        let old = self.pages.replace(zeroed_pages(len)?);
+        let mut slots = self.slots();
+        for group in old.as_deref().unwrap_or_default().as_chunks().0.chunks(64) {
+            // A branch on each slot would often be mispredicted.
+            let taken =
+                group.iter().rev().fold(0, |bits, &entry| bits << 1 | u64::from(entry != [0; N]));
+            set_bits(taken).for_each(|at| _ = slots.try_insert(group[at]));
+        }
+        Ok(true)
     }
 
     #[inline(always)]

@@ -54,11 +54,20 @@ impl<T: Pod> HugeVec<T> {
     #[inline(always)]
     pub fn extend_zeroed(&mut self, count: usize) -> io::Result<&mut [T]> {
         let start = self.len;
-        if (start + count) * size_of::<T>() > self.pages.as_deref().map_or(0, <[u8]>::len) {
-            self.grow(count)?;
-        }
+        self.reserve(count)?;
         self.len += count;
         Ok(&mut self[start..])
+    }
+
+    /// Makes room for `count` more, and says whether it had to grow.
+    #[inline(always)]
+    pub fn reserve(&mut self, count: usize) -> io::Result<bool> {
+        let room = self.pages.as_deref().map_or(0, <[u8]>::len);
+        if (self.len + count) * size_of::<T>() <= room {
+            Ok(false)
+        } else {
+            self.grow(count).map(|()| true)
+        }
     }
 
     /// The items that go must still be all zeros.

@@ -25,9 +25,16 @@ impl<T> InTurn<T> {
         }
     }
 
-    pub fn take_turn<R>(&self, turn: u64, act: impl FnOnce(&mut T) -> R) -> R {
+    /// If the wait is long, it calls `chore` for as long as that finds something to do.
+    pub fn take_turn<R>(
+        &self,
+        turn: u64,
+        chore: impl Fn() -> bool,
+        act: impl FnOnce(&mut T) -> R,
+    ) -> R {
         let is_due = || self.next_turn.load(Ordering::Relaxed) == turn;
         (0..MAX_SPINS).take_while(|_| !is_due()).for_each(|_| std::hint::spin_loop());
+        while !is_due() && chore() {}
         let mut guard = self.lock();
         guard.1 += 1;
         guard =
@@ -39,6 +46,11 @@ impl<T> InTurn<T> {
             self.turn_passed.notify_all();
         }
         result
+    }
+
+    /// Uses the value out of turn, unless it is in use. No chunk may be able to tell.
+    pub fn try_out_of_turn<R>(&self, act: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.value.try_lock().ok().map(|mut guard| act(&mut guard.0))
     }
 
     /// Uses the value between runs. The next run's turns count from 0 again.

@@ -4,7 +4,7 @@ use std::io;
 
 use hashbrown::HashSet;
 
-use super::split::{Groups, Split, staggered};
+use super::split::{Groups, Growing, Split, staggered};
 use crate::bytes::flat_table::FlatTable;
 use crate::md5::Digest;
 
@@ -24,6 +24,12 @@ struct Part {
     /// The digest of the first page to have each ID. No text is known whose MD5 is all zeros.
     by_id: FlatTable<16, 8, 75>,
     with_taken_id: HashSet<Digest>,
+}
+
+impl Growing for Part {
+    fn grow_early(&mut self) -> bool {
+        self.by_id.grow_early()
+    }
 }
 
 /// What looking up one batch found.

@@ -13,6 +13,11 @@ pub const PART_COUNT: usize = 8;
 
 pub struct Split<T>([InTurn<T>; PART_COUNT]);
 
+pub trait Growing {
+    /// Grows now if it soon must, and says whether it did.
+    fn grow_early(&mut self) -> bool;
+}
+
 /// A part's table. The parts start at sizes spread over one doubling, so that they do not all grow
 /// at once, and together are always a little over half full.
 pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable<N, KEY_LEN, 75> {
@@ -56,7 +61,7 @@ impl Groups {
     }
 }
 
-impl<T> Split<T> {
+impl<T: Growing> Split<T> {
     pub fn new(part: impl Fn(usize) -> T) -> Self {
         Self(std::array::from_fn(|number| InTurn::new(part(number))))
     }
@@ -70,7 +75,11 @@ impl<T> Split<T> {
     ) -> io::Result<()> {
         let parts =
             self.0.iter().zip(groups.bounds.map(|(start, end)| &groups.indices[start..end]));
-        let outcomes = parts.map(|(part, group)| part.take_turn(turn, |part| visit(part, group)));
+        // A long wait means that a part is growing, and the others are not far behind.
+        let grow_one =
+            || self.0.iter().any(|part| part.try_out_of_turn(T::grow_early) == Some(true));
+        let outcomes =
+            parts.map(|(part, group)| part.take_turn(turn, grow_one, |part| visit(part, group)));
         outcomes.reduce(Result::and).expect("there are parts")
     }
 

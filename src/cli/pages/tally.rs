@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use prefetch_index::prefetch_index;
 
-use super::split::{Groups, PART_COUNT, Split, staggered};
+use super::split::{Groups, Growing, PART_COUNT, Split, staggered};
 use crate::bytes::flat_table::FlatTable;
 use crate::bytes::{HugeVec, Selection, TextStore};
 use crate::md5::Digest;
@@ -45,6 +45,12 @@ struct Part {
     others: HashMap<Digest, usize>,
     /// Each row is a digest and then its totals.
     cells: HugeVec<u64>,
+}
+
+impl Growing for Part {
+    fn grow_early(&mut self) -> bool {
+        self.numbers.grow_early() || self.cells.reserve(self.cells.len() / 16).unwrap_or(false)
+    }
 }
 
 const DIGEST_CELLS: usize = 2;

@@ -82,7 +82,7 @@ impl Page {
     /// Adds the query and fragment to each page that has them, unless they may be bad.
     #[inline(always)]
     fn write_rests<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts) {
-        let Notes { with_rest, rest_lens, unwritten, unusual, .. } = &mut self.notes;
+        let Notes { with_rest, rest_lens, unwritten, unusual, label_ends } = &mut self.notes;
         for index in with_rest.iter() {
             let (url, page, start) = (urls.span(index), forms.extents[index], forms.buffer.len());
             let rest = url.skip(url.len() - rest_lens[index]);
@@ -94,7 +94,7 @@ impl Page {
                     continue;
                 }
             }
-            let style = self.styles.of(simd, forms.buffer.span(page));
+            let style = self.styles.of(simd, forms.buffer.span(page), label_ends[index]);
             forms.buffer.push_again(simd, page);
             self.writer.write_rest(simd, style, rest, &mut forms.buffer);
             forms.extents[index] = Extent::new(start, forms.buffer.len());

@@ -34,6 +34,7 @@ pub fn split<'a>(url: Span<'a>, scratch: &'a mut Buffer) -> Result<Address<'a>, 
     let is_ftp = head.scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(b"ftp"));
     Ok(Address {
         host: scratch.span_from(0),
+        label_ends: 0,
         port: head.port.map_or(Ok(None), |digits| kept_port(digits, is_ftp))?,
         tail: url.narrow(tail),
     })

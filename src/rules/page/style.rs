@@ -77,11 +77,21 @@ impl Styles {
         Arc::new(Self { default: Style::new(rules), hosts, others })
     }
 
-    /// The style of a form, of which the host at least is written.
+    /// The style of a form, of which the host at least is written. `label_ends` is as for
+    /// [`Domains::may_have`].
     #[inline(always)]
-    pub fn of<S: Simd>(&self, simd: S, form: Span) -> &Style {
-        let Some(hosts) = &self.hosts else { return &self.default };
-        let Some(index) = hosts.get(simd, form) else { return &self.default };
+    pub fn of<S: Simd>(&self, simd: S, form: Span, label_ends: u64) -> &Style {
+        match &self.hosts {
+            Some(hosts) if hosts.may_have(form.load(0), label_ends) => {
+                self.at(hosts.get(simd, form))
+            }
+            _ => &self.default,
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, index: Option<u32>) -> &Style {
+        let Some(index) = index else { return &self.default };
         let (rules, style) = &self.others[index as usize];
         style.get_or_init(|| Box::new(Style::new(rules)))
     }

@@ -13,6 +13,8 @@ use crate::number::write_decimal;
 pub struct Address<'a> {
     /// In its final form, but for case and `www.`.
     pub host: Span<'a>,
+    /// A bit just past each label of a plain host, or else 0.
+    pub label_ends: u64,
     pub port: Option<u16>,
     /// Path, query and fragment, as written.
     pub tail: Span<'a>,
@@ -29,12 +31,12 @@ impl FormWriter {
         &mut self,
         simd: S,
         styles: &Styles,
-        Address { host, port, tail }: Address,
+        Address { host, label_ends, port, tail }: Address,
         out: &mut Buffer,
     ) {
         let start = out.len();
         out.push_lower_case(simd, host);
-        let style = styles.of(simd, out.span_from(start));
+        let style = styles.of(simd, out.span_from(start), label_ends);
         if style.strip_www {
             let www_len = host.len() - without_www(&out[start..]).len();
             out.truncate(start);

@@ -111,7 +111,7 @@ impl Hosts {
             return self.learn(hash, authority.bytes(), url);
         };
         let host = self.spelled(&known).slice(0, known.value.host_len.into());
-        Ok(Address { host, port: known.value.port, tail })
+        Ok(Address { host, label_ends: 0, port: known.value.port, tail })
     }
 
     #[inline(always)]

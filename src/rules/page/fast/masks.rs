@@ -40,7 +40,7 @@ impl Masks {
     }
 
     #[inline(always)]
-    pub fn dots(self) -> u64 {
+    fn dots(self) -> u64 {
         self.host & !self.plain
     }
 
@@ -72,6 +72,12 @@ impl Masks {
         let end = host.wrapping_add(1) & !host;
         let labels = self.words() & end.wrapping_sub(1);
         labels.wrapping_add(self.dots() << 1 & labels & !self.dot_to_nine) & end
+    }
+
+    /// That bit, and each dot before it.
+    #[inline(always)]
+    pub fn label_ends(self, name_end: u64) -> u64 {
+        name_end | (self.dots() & name_end.wrapping_sub(1))
     }
 }
 

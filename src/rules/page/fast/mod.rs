@@ -30,7 +30,7 @@ pub struct Notes {
     /// As [`Canonicalizer::unusual`](crate::rules::Canonicalizer::unusual), going by the pages.
     pub unusual: IndexSet,
     /// For each URL, a bit just past each label of its host if that is plain, or else 0.
-    label_ends: Vec<u64>,
+    pub label_ends: Vec<u64>,
 }
 
 impl Notes {

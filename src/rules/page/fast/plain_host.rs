@@ -48,18 +48,19 @@ fn try_split_address<S: Simd>(simd: S, rest: Span<'_>) -> Option<Address<'_>> {
     }
     let host_len = end.trailing_zeros() as usize;
     let (host, tail) = (rest.slice(0, host_len), rest.skip(host_len));
-    match tail.get(0) {
-        Some(b':') => try_split_port(host, tail.skip(1)),
-        next => next.is_none_or(ends_authority).then_some(Address { host, port: None, tail }),
-    }
+    let (port, tail) = match tail.get(0) {
+        Some(b':') => try_split_port(tail.skip(1))?,
+        next => next.is_none_or(ends_authority).then_some((None, tail))?,
+    };
+    Some(Address { host, label_ends: masks.label_ends(end), port, tail })
 }
 
+/// The port that the form shows, and the tail.
 #[inline(always)]
-fn try_split_port<'a>(host: Span<'a>, rest: Span<'a>) -> Option<Address<'a>> {
+fn try_split_port(rest: Span<'_>) -> Option<(Option<u16>, Span<'_>)> {
     let len = authority_len(rest.bytes());
     if !(1..="65535".len()).contains(&len) {
         return None;
     }
-    let port = kept_port(&rest.bytes()[..len], false).ok()?;
-    Some(Address { host, port, tail: rest.skip(len) })
+    Some((kept_port(&rest.bytes()[..len], false).ok()?, rest.skip(len)))
 }

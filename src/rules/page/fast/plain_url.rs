@@ -69,5 +69,5 @@ pub fn try_write_plain<S: Simd>(
 fn plain_labels(masks: Masks, sound: u64) -> u64 {
     let end = masks.name_end(sound);
     let is_plain = (end << 1 != 0) & (end & sound & !masks.slashes() == 0);
-    if is_plain { end | (masks.dots() & end.wrapping_sub(1)) } else { 0 }
+    if is_plain { masks.label_ends(end) } else { 0 }
 }

@@ -33,7 +33,7 @@ pub fn restyle<S: Simd>(
     for &index in chosen.iter() {
         let form = &mut extents[index];
         let (span, url) = (buffer.span(*form), &urls[index]);
-        let style = styles.of(simd, span);
+        let style = styles.of(simd, span, notes.label_ends[index]);
         if !style.touches_plain_urls() {
             continue;
         }
