@@ -32,7 +32,7 @@ pub struct NameMap<V> {
     /// Linear probing, at most half full, and in a small map an eighth.
     slots: Vec<Entry<V>>,
     count: usize,
-    /// The keys. What is pushed after an insertion lies beside its key, and is fetched with it.
+    /// The keys. What lies just after one is fetched with it.
     pub texts: Buffer,
     hasher: DefaultHashBuilder,
 }
@@ -85,8 +85,8 @@ impl<V: Copy + Default> NameMap<V> {
         self.confirm(simd, name, self.guess(self.hash(simd, name)))
     }
 
-    /// `name` must be new, and shorter than 64 KiB.
-    pub fn insert(&mut self, hash: NameHash, name: &[u8], value: V) {
+    /// `name` is where in `texts` the key lies. It must be new, and shorter than 64 KiB.
+    pub fn insert(&mut self, hash: NameHash, name: Extent, value: V) {
         self.count += 1;
         let needed = (2 * self.count).max(SPARSE_LEN.min(8 * self.count));
         if needed > self.slots.len() {
@@ -96,8 +96,7 @@ impl<V: Copy + Default> NameMap<V> {
                 .filter(|entry| entry.hash != NameHash(0))
                 .for_each(|entry| self.place(entry));
         }
-        let start = self.texts.extend(name).start as u32;
-        self.place(Entry { hash, start, len: name.len() as u16, value });
+        self.place(Entry { hash, start: name.start as u32, len: name.len() as u16, value });
     }
 
     fn place(&mut self, entry: Entry<V>) {

@@ -8,6 +8,7 @@ use fearless_simd::{Level, Simd};
 
 use super::line_ends::LineEnds;
 use super::outcomes::{Blanks, Outcomes};
+use super::table::RegularRows;
 use super::{Failure, Hints, InputFormat, Outcome, Problem, Site};
 use crate::bytes::{Buffer, Extent, IndexSet, Offsets, Span, Texts};
 use crate::cli::engine::{Feed, Framer};
@@ -52,6 +53,8 @@ pub struct Records {
 
     pub(super) chunk: Extent,
     pub(super) line_ends: LineEnds,
+    /// Those that start the chunk, if it is of a table.
+    pub(super) regular_rows: RegularRows,
     /// Each whole record, without its ending. Empty if the texts are that.
     pub(super) wholes: Vec<Extent>,
     /// Empty unless the format puts answers inside records.
@@ -88,6 +91,7 @@ impl Records {
             failure: None,
             chunk: Extent::default(),
             line_ends: LineEnds::Lf,
+            regular_rows: RegularRows::default(),
             wholes: Vec::new(),
             slots: Vec::new(),
             trailer: Vec::new(),
@@ -211,10 +215,15 @@ impl Records {
     /// Writes a record from `at` on, with its ending.
     #[inline(always)]
     pub fn write_rest<S: Simd>(&self, simd: S, index: usize, at: usize, out: &mut Buffer) {
-        let ending_len = self.ending(index).len();
-        out.push_span(simd, self.whole(index).lengthened(ending_len).skip(at));
+        let rest =
+            self.texts.buffer.span(Extent::new(self.extent(index).start + at, self.chunk.end));
+        let len = self.extent(index).len() - at;
+        let ending_len = self.line_ends.ending_len(&rest.bytes()[len..]);
+        out.push_span(simd, rest.slice(0, len + ending_len));
         // A table stays as it was; the reader ends its last line if more is to follow.
-        out.push_first([b'\n'], (ending_len == 0 && self.input.delimiter.is_none()).into());
+        if ending_len == 0 && self.input.delimiter.is_none() {
+            out.push(b'\n');
+        }
     }
 
     /// Runs the format's own checks, unless they have run. They need look only at what `rules`, if

@@ -24,7 +24,8 @@ impl Domains {
         let (mut values, mut sieve) = (NameMap::default(), Box::new([0; _]));
         dispatch!(level, simd => for (index, &value) in listed_values.iter().enumerate() {
             let name = names.span(index);
-            values.insert(values.hash(simd, name), name.bytes(), value);
+            let key = values.texts.extend(name.bytes());
+            values.insert(values.hash(simd, name), key, value);
             let dots = memchr::memrchr_iter(b'.', name.bytes());
             for name in [name, name.skip(dots.map(|dot| dot + 1).nth(2).unwrap_or(0))] {
                 let bit = sieve_bit(name.load(0), name.len());

@@ -223,7 +223,7 @@ impl InputFormat for JsonLines {
                     out.extend(&member_start(name_number).as_bytes()[1 - separators..]);
                 }
                 match outcome {
-                    Outcome::Good if is_number => json::write_unescaped(simd, answers.span(index), out),
+                    Outcome::Good if is_number => json::write_digits(answers.span(index), out),
                     Outcome::Good => json::write_span(simd, answers.span(index), out),
                     _ => out.push_first(*b"null", 4),
                 }

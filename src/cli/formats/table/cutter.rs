@@ -41,6 +41,7 @@ impl Cutter for RowCutter {
         let outcome =
             records.take_chunk(feed, &mut scanner).map_err(|failure| scanner.explain(failure));
         (self.line_ends, records.line_ends) = (scanner.line_ends, scanner.line_ends);
+        records.regular_rows = scanner.first_rows;
 
         let rows = records.texts.buffer.span(records.chunk);
         let kept_len = match self.find_stop(rows) {
@@ -89,10 +90,8 @@ impl RowCutter {
         }
 
         let (mut start, mut blank_at, mut table_end) = (0, None, None);
-        let scanned = RowScanner::new(self.table.dialect, self.line_ends).scan::<false>(
-            rows,
-            true,
-            |boundary| {
+        let scanned =
+            RowScanner::new(self.table.dialect, self.line_ends).scan(rows, true, |boundary| {
                 if let (Boundary::Row { end, next }, None) = (boundary, table_end) {
                     let row = &bytes[start..end];
                     let is_short = next - start < MAX_MARKER_LEN;
@@ -102,8 +101,7 @@ impl RowCutter {
                     start = next;
                 }
                 Continue(())
-            },
-        );
+            });
         scanned.ok().and(table_end.map(Stop::TableEnds).or(blank_at.map(Stop::Undecided)))
     }
 }

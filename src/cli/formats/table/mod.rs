@@ -27,6 +27,7 @@ pub use cell::write_cell;
 use cutter::RowCutter;
 use heading::Heading;
 pub use heading::{refuse, refuse_lines};
+pub(super) use regular::RegularRows;
 use scanner::{Boundary, Dialect, RowScanner};
 
 /// The added column holds letters, digits, `_` and `-` unquoted.
@@ -139,11 +140,14 @@ impl Table {
 
     /// Finds each row, its chosen cell and its slot. Returns the rows of another width, with that.
     fn find_rows(&self, records: &mut Records) -> Vec<(usize, usize)> {
-        let Records { texts: cells, wholes, slots, chunk, line_ends, extras, .. } = records;
+        let Records { texts: cells, wholes, slots, chunk, line_ends, extras, regular_rows, .. } =
+            records;
         extras.resize(self.extra_columns.len(), Vec::new());
         let (mut row_start, mut cell_start, mut cell_count) = (chunk.start, chunk.start, 0);
         let (mut chosen, mut columns_end, mut ragged) = (Extent::default(), None, Vec::new());
-        let scanned = RowScanner::new(self.dialect, *line_ends).scan::<true>(
+        let mut scanner = RowScanner::new(self.dialect, *line_ends);
+        scanner.first_rows = std::mem::take(regular_rows);
+        let scanned = scanner.scan(
             cells.buffer.span(*chunk),
             true,
             #[inline(always)]

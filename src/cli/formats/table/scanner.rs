@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::cell::unquoted;
-use super::regular::try_ends;
+use super::regular::RegularRows;
 use crate::bytes::{Buffer, Offsets, Span};
 use crate::cli::engine::{Framer, Pending, ReadError};
 use crate::cli::formats::line_ends::LineEnds;
@@ -57,17 +57,15 @@ impl Dialect {
     pub fn cells(self, text: &[u8]) -> Option<Vec<String>> {
         let (mut row, mut cells, mut start) = (Buffer::default(), Vec::new(), 0);
         row.extend(text);
-        let flow =
-            RowScanner::new(self, LineEnds::Lf).scan::<true>(row.span_from(0), true, |boundary| {
-                for &end in boundary.cell_ends() {
-                    cells.push(
-                        String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned(),
-                    );
-                    start = end + 1;
-                }
-                let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
-                if is_done { Break(()) } else { Continue(()) }
-            });
+        let flow = RowScanner::new(self, LineEnds::Lf).scan(row.span_from(0), true, |boundary| {
+            for &end in boundary.cell_ends() {
+                cells
+                    .push(String::from_utf8_lossy(&self.text(&text[start..end])).trim().to_owned());
+                start = end + 1;
+            }
+            let is_done = matches!(boundary, Boundary::Row { .. }) || cells.len() > MAX_COLUMNS;
+            if is_done { Break(()) } else { Continue(()) }
+        });
         cells.resize(cells.len().max(1), String::new());
         (flow.is_ok() && cells.len() <= MAX_COLUMNS).then_some(cells)
     }
@@ -111,6 +109,8 @@ pub struct RowScanner {
     /// The end of the last whole row.
     pub row_start: usize,
     scanned: usize,
+    /// What framing found at the start of a chunk, so that splitting it need not look again.
+    pub first_rows: RegularRows,
 }
 
 impl Framer for RowScanner {
@@ -125,7 +125,18 @@ impl Framer for RowScanner {
             self.row_start = ending.map_or(self.row_start, |ending| ending.end);
             self.scanned = self.line_ends.settled_len(bytes, is_whole);
         }
-        self.scan::<false>(text, is_whole, |_| Continue(())).map(drop)
+        let mut first_rows = std::mem::take(&mut self.first_rows);
+        // The last chunk left the start of a row, which has been scanned alone.
+        if self.row_start == 0 && self.scanned < Offsets::BLOCK_LEN && self.may_be_regular() {
+            self.find_regular(text, &mut first_rows);
+            if first_rows.end > 0 {
+                (self.row_start, self.scanned, self.quoting) =
+                    (first_rows.end, first_rows.end, Quoting::Outside);
+            }
+        }
+        let outcome = self.scan(text, is_whole, |_| Continue(()));
+        self.first_rows = first_rows;
+        outcome.map(drop)
     }
 
     fn whole_len(&self) -> usize {
@@ -143,7 +154,14 @@ impl Framer for RowScanner {
 
 impl RowScanner {
     pub fn new(dialect: Dialect, line_ends: LineEnds) -> Self {
-        Self { dialect, line_ends, quoting: Quoting::Outside, row_start: 0, scanned: 0 }
+        Self {
+            dialect,
+            line_ends,
+            quoting: Quoting::Outside,
+            row_start: 0,
+            scanned: 0,
+            first_rows: RegularRows::default(),
+        }
     }
 
     fn is_in_quotes(&self) -> bool {
@@ -159,9 +177,8 @@ impl RowScanner {
     }
 
     /// Reports each new boundary in `text` until `visit` breaks. If `is_whole`, no more will come.
-    /// Without `CELLS`, it may pass over the ends of cells.
     #[inline(always)]
-    pub fn scan<const CELLS: bool>(
+    pub fn scan(
         &mut self,
         text: Span,
         is_whole: bool,
@@ -172,24 +189,22 @@ impl RowScanner {
         let Dialect { level, delimiter, has_quotes } = self.dialect;
         let needles =
             [b'\n', b'\r', if has_quotes { b'"' } else { b'\n' }, delimiter.unwrap_or(b'\n')];
-        let mut offsets = Offsets::default();
+        let (mut offsets, mut regular) = (Offsets::default(), std::mem::take(&mut self.first_rows));
+        if self.scanned == 0
+            && self.pass_regular(text, &regular, &mut offsets, &mut visit).is_break()
+        {
+            return Ok(Break(()));
+        }
         while self.scanned < text.len() {
             let block = self.scanned;
-            if block == self.row_start && self.line_ends == LineEnds::Lf && has_quotes {
-                let delimiter = delimiter.unwrap_or(b'\n');
-                let ends = dispatch!(level, simd => try_ends::<_, CELLS>(simd, text, block, delimiter, &mut offsets));
-                for row in ends.split_inclusive(|&at| !CELLS || bytes[at] == b'\n') {
-                    let (&at, cell_ends) = row.split_last().expect("no piece is empty");
-                    let row_end = self.end_row(bytes, at).expect("a line feed ends a row");
-                    if (CELLS && visit(Boundary::Cells(cell_ends)).is_break())
-                        || visit(row_end).is_break()
-                    {
-                        self.scanned = at + 1;
-                        return Ok(Break(()));
-                    }
-                }
-                self.scanned = self.row_start;
-                if self.scanned > block {
+            if block == self.row_start && self.may_be_regular() {
+                self.find_regular(
+                    text.slice(0, text.len().min(block + Offsets::BLOCK_LEN)),
+                    &mut regular,
+                );
+                if self.pass_regular(text, &regular, &mut offsets, &mut visit).is_break() {
+                    return Ok(Break(()));
+                } else if self.scanned > block {
                     continue;
                 }
             }
@@ -221,6 +236,43 @@ impl RowScanner {
         }
         self.row_start = bytes.len();
         Ok(visit(Boundary::Row { end: bytes.len(), next: bytes.len() }))
+    }
+
+    fn may_be_regular(&self) -> bool {
+        self.line_ends == LineEnds::Lf && self.dialect.has_quotes
+    }
+
+    fn find_regular(&self, text: Span, rows: &mut RegularRows) {
+        let (start, delimiter) = (self.row_start, self.dialect.delimiter.unwrap_or(b'\n'));
+        dispatch!(self.dialect.level, simd => rows.find(simd, text, start, delimiter));
+    }
+
+    /// Reports the boundaries of `rows`, which start at the next row.
+    #[inline(always)]
+    fn pass_regular(
+        &mut self,
+        text: Span,
+        rows: &RegularRows,
+        offsets: &mut Offsets,
+        visit: &mut impl FnMut(Boundary) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (bytes, limit) = (text.bytes(), rows.end.min(text.len()));
+        for block in (self.row_start..limit).step_by(Offsets::BLOCK_LEN) {
+            let ends =
+                dispatch!(self.dialect.level, _ => rows.ends_in_block(block, limit, offsets));
+            for ends in ends.split_inclusive(|&at| bytes[at] == b'\n') {
+                match ends.split_last().filter(|&(&at, _)| bytes[at] == b'\n') {
+                    Some((&at, cell_ends)) => {
+                        let row_end = self.end_row(bytes, at).expect("a line feed ends a row");
+                        self.scanned = self.row_start;
+                        visit(Boundary::Cells(cell_ends))?;
+                        visit(row_end)?;
+                    }
+                    None => visit(Boundary::Cells(ends))?,
+                }
+            }
+        }
+        Continue(())
     }
 
     #[inline(always)]

@@ -150,7 +150,7 @@ impl<'a> Top<'a> {
         loop {
             let Pending { text, is_whole } = self.feed.pending();
             let text = text.skip(self.start);
-            let flow = scanner.scan::<false>(text, is_whole, |boundary| {
+            let flow = scanner.scan(text, is_whole, |boundary| {
                 let Boundary::Row { end, .. } = boundary else { return Continue(()) };
                 row_end = end;
                 Break(())

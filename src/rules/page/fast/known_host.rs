@@ -7,21 +7,26 @@ use super::group::{GROUP_LEN, Group};
 use super::masks::scheme_len;
 use super::{Notes, Written};
 use crate::bytes::{
-    Buffer, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN, low_bits, set_bits,
+    Buffer, ByteSet, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN, low_bits, set_bits,
 };
 use crate::rules::UrlError;
+use crate::rules::page::host::HOST_BYTES;
 use crate::rules::page::split::split;
 use crate::rules::page::writer::{Address, write_port};
 
 /// When so many are known, all are forgotten.
 const MAX_COUNT: usize = 1 << 16;
 
-/// What an authority comes to. Its host and port follow it in the map's texts, as a form has them.
+/// What an authority comes to. It is small, so that more entries stay in cache.
 #[derive(Clone, Copy, Default)]
 struct Known {
+    /// Where the host and port lie, as a form has them, from the start of the authority in the
+    /// map's texts. That is the authority itself if it is already so, or else just after it.
+    offset: u8,
     host_len: u8,
+    /// With its colon, or 0 if the form shows none.
     port_len: u8,
-    port: Option<u16>,
+    port: u16,
     /// Whether it does not make a URL [unusual](crate::rules::Canonicalizer::unusual).
     is_usual: bool,
 }
@@ -77,7 +82,7 @@ impl Hosts {
             }
             let (path, path_len) = (page.window(simd, authority_len), page.len() - authority_len);
             let (index, start) = (group.first + at, forms.buffer.len());
-            forms.buffer.push_span(simd, self.spelled(known));
+            forms.buffer.push_span(simd, spelled(&self.known, known));
             forms.buffer.push_window(path, path_len - usize::from(path_len == "/".len()));
             forms.extents[index] = Extent::new(start, forms.buffer.len());
             (notes.rest_lens[index], notes.label_ends[index]) = (rest_len, 0);
@@ -108,43 +113,56 @@ impl Hosts {
         let (authority, tail) = (rest.slice(0, len), rest.skip(len));
         let hash = self.known.hash(simd, authority);
         let Some(&known) = self.known.confirm(simd, authority, self.known.guess(hash)) else {
-            return self.learn(hash, authority.bytes(), url);
+            let address = split(url, &mut self.scratch)?;
+            let is_usual = is_tame(simd, authority) && address.host.has_any(simd, b".:");
+            learn(&mut self.known, hash, authority.bytes(), address, is_usual);
+            return Ok(address);
         };
-        let host = self.spelled(&known).slice(0, known.value.host_len.into());
-        Ok(Address { host, label_ends: 0, port: known.value.port, tail })
+        let Known { host_len, port_len, port, .. } = known.value;
+        let host = spelled(&self.known, &known).slice(0, host_len.into());
+        Ok(Address { host, label_ends: 0, port: (port_len > 0).then_some(port), tail })
     }
+}
 
-    #[inline(always)]
-    fn spelled(&self, known: &Entry<Known>) -> Span<'_> {
-        let (start, Known { host_len, port_len, .. }) = (known.key().end, known.value);
-        self.known
-            .texts
-            .span(Extent::new(start, start + usize::from(host_len) + usize::from(port_len)))
-    }
+#[inline(always)]
+fn spelled<'a>(map: &'a NameMap<Known>, known: &Entry<Known>) -> Span<'a> {
+    let Known { offset, host_len, port_len, .. } = known.value;
+    let start = known.key().start + usize::from(offset);
+    map.texts.span(Extent::new(start, start + usize::from(host_len) + usize::from(port_len)))
+}
 
-    fn learn<'a>(
-        &'a mut self,
-        hash: NameHash,
-        authority: &[u8],
-        url: Span<'a>,
-    ) -> Result<Address<'a>, UrlError> {
-        let Self { known, scratch } = self;
-        let address @ Address { host, port, .. } = split(url, scratch)?;
-        if known.count() == MAX_COUNT {
-            known.clear();
-        }
-        let is_tame =
-            |byte: &u8| matches!(byte, b'-'..=b':' | b'A'..=b'z' | 0x80..=0xbf | 0xc3..=0xdf);
-        let is_usual =
-            authority.iter().all(is_tame) && host.bytes().iter().any(|byte| b".:".contains(byte));
-        let port_len = port.map_or(0, |port| ":1".len() as u8 + port.max(1).ilog10() as u8);
-        known.insert(
-            hash,
-            authority,
-            Known { host_len: host.len() as u8, port_len, port, is_usual },
-        );
-        known.texts.extend(host.bytes());
-        write_port(port, &mut known.texts);
-        Ok(address)
+/// Whether it has only the bytes of an ASCII host and port, and characters from U+00C0 to U+07FF.
+#[inline(always)]
+fn is_tame<S: Simd>(simd: S, authority: Span) -> bool {
+    const ASCII: ByteSet = HOST_BYTES.with(b":[]");
+    let window = authority.window(simd, 0);
+    let tame = window.among(&ASCII) | window.between(0x80, 0xbf) | window.between(0xc3, 0xdf);
+    !tame & authority.inside(0) == 0
+}
+
+fn learn(
+    map: &mut NameMap<Known>,
+    hash: NameHash,
+    authority: &[u8],
+    Address { host, port, .. }: Address,
+    is_usual: bool,
+) {
+    if map.count() == MAX_COUNT {
+        map.clear();
     }
+    let key = map.texts.extend(authority);
+    let host_end = map.texts.extend(host.bytes()).end;
+    write_port(port, &mut map.texts);
+    let (port_len, is_unchanged) = (map.texts.len() - host_end, map.texts[key.end..] == *authority);
+    if is_unchanged {
+        map.texts.truncate(key.end);
+    }
+    let known = Known {
+        offset: if is_unchanged { 0 } else { key.len() as u8 },
+        host_len: host.len() as u8,
+        port_len: port_len as u8,
+        port: port.unwrap_or(0),
+        is_usual,
+    };
+    map.insert(hash, key, known);
 }
