@@ -70,8 +70,11 @@ pub fn note_offsets<const USUAL: usize>(
     mut hits: u64,
 ) -> usize {
     let (mut next, new_count) = (count, count + hits.count_ones() as usize);
+    // As in `Span::load`, this leaves one comparison for each turn.
+    let last = slots.len().checked_sub(USUAL).expect("there is room for a window's hits");
     loop {
-        for slot in &mut slots[next..next + USUAL] {
+        assert!(next <= last);
+        for slot in &mut slots[next..][..USUAL] {
             *slot = offset + hits.trailing_zeros() as usize;
             hits &= hits.wrapping_sub(1);
         }

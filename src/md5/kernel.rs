@@ -255,8 +255,7 @@ fn step<S: Simd, const ROUND: usize, const PLACE: usize>(
         let known = a[vector] + message[word][vector] + ADDENDS[step];
         let sum = match ROUND {
             0 => known + (d ^ (b & (c ^ d))),
-            // The two halves share no bit. Added singly, one need not wait for `b`.
-            1 => known + (c & !d) + (b & d),
+            1 => known + (c ^ (d & (b ^ c))),
             2 => known + (b ^ c ^ d),
             _ => known - (c ^ (!b & d)),
         };

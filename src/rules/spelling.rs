@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use crate::bytes::{Buffer, ByteSet, Case, Span, WINDOW_LEN, Window, low_bits};
 
-const UNRESERVED: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~");
+pub const UNRESERVED: ByteSet = ByteSet::ALPHANUMERIC.with(b"-._~");
 /// Encoders disagree on whether to escape the last five, so a path always shows them plain.
 const PLAIN_IN_PATH: ByteSet = UNRESERVED.with(b"!'()*");
 pub const LITERAL_IN_PATH: ByteSet = PLAIN_IN_PATH.with(b"$&+,;=:@/");

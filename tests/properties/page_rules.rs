@@ -265,3 +265,10 @@ fn the_longest_table_covers_a_host_of_any_length() {
         }
     }
 }
+
+#[test]
+fn a_table_covers_the_query_of_a_host_that_loses_its_www() {
+    let rules =
+        Rules::from_toml("[host.\"a.example\"]\nstrip-www = true\nstrip-query = true").unwrap();
+    assert_eq!(Identifier::new(&rules).canonical("www.a.example/b?c"), Ok(&b"a.example/b"[..]));
+}

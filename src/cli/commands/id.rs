@@ -1,7 +1,7 @@
 //! `pageid id` and `pageid canon`.
 
 use anyhow::Result;
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use crate::cli::Status;
 use crate::cli::formats::Answer;
@@ -33,8 +33,10 @@ pub fn run(Args { records, format, rules }: Args, level: Level) -> Result<Status
                 &mut records.outcomes.rejecter(),
             );
             records.check_format(Some(&digester.canonicalizer));
-            ids.numbers.clear();
-            ids.numbers.extend(digests.iter().map(|&digest| PageId::of(digest).0));
+            ids.numbers.resize(digests.len(), 0);
+            dispatch!(level, _ => for (id, &digest) in ids.numbers.iter_mut().zip(&digests) {
+                *id = PageId::of(digest).0;
+            });
         },
     )
 }

@@ -83,8 +83,13 @@ fn mark_cell_ends<S: Simd>(simd: S, text: Span, delimiter: u8, marks: &mut [u64]
         (was_inside, was_end) = (inside >> 63, cell_ends >> 63);
         (was_closer, was_cr) = (closers >> 63, crs >> 63);
     }
-    let ends_cell = |at: &usize| marks[at / WINDOW_LEN] >> (at % WINDOW_LEN) & 1 != 0;
-    memchr::memrchr_iter(b'\n', &text.bytes()[..sound_len]).find(ends_cell).map_or(0, |at| at + 1)
+    rows_len(&text.bytes()[..sound_len], marks)
+}
+
+/// As far as the last line feed that is outside quotes.
+fn rows_len(text: &[u8], cell_ends: &[u64]) -> usize {
+    let ends_cell = |at: &usize| cell_ends[at / WINDOW_LEN] >> (at % WINDOW_LEN) & 1 != 0;
+    memchr::memrchr_iter(b'\n', text).find(ends_cell).map_or(0, |at| at + 1)
 }
 
 #[inline(always)]

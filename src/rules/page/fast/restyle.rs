@@ -15,7 +15,7 @@ pub fn restyle<S: Simd>(
     styles: &Styles,
     urls: &Texts,
     forms: &mut Texts,
-    notes: &Notes,
+    notes: &mut Notes,
     chosen: &mut Selection,
 ) {
     let Texts { buffer, extents } = forms;
@@ -40,7 +40,10 @@ pub fn restyle<S: Simd>(
         let path_start = form.start + span.find(simd, b"/");
         let path = path_start..form.end;
         if style.strip_www {
-            form.start = path_start - without_www(&buffer[form.start..path_start]).len();
+            let start = path_start - without_www(&buffer[form.start..path_start]).len();
+            notes.label_ends[index] =
+                notes.label_ends[index].unbounded_shr((start - form.start) as u32);
+            form.start = start;
         }
         if style.strip_trailing_slash {
             form.end -= trailing_slashes(&buffer[path.clone()]);

@@ -11,6 +11,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::style::Style;
 use crate::bytes::{Buffer, OUT_OF_MEMORY, Span, WINDOW_LEN, release};
 use crate::rules::cut_at;
+use crate::rules::spelling::UNRESERVED;
 pub use filter::KeyFilter;
 use order::{PairOrder, by_key_then_value};
 use pairs::{PairCutter, Pairs};
@@ -37,6 +38,11 @@ impl QueryWriter {
         at: usize,
         out: &mut Buffer,
     ) -> usize {
+        if style.filter.is_none() && is_one_plain_pair(simd, tail.skip(at)) {
+            out.push(b'?');
+            out.push_cased(simd, tail.skip(at), style.spellings.query.case);
+            return tail.len();
+        }
         self.respelled.clear();
         let end = style.spellings.query.write(simd, tail, at, &mut self.respelled);
         if LONG_QUERY_LENS.contains(&self.respelled.len()) {
@@ -85,6 +91,14 @@ impl QueryWriter {
             }
         });
     }
+}
+
+/// Most real queries are, and they need nothing but lower-casing.
+#[inline(always)]
+fn is_one_plain_pair<S: Simd>(simd: S, query: Span) -> bool {
+    let window = query.window(simd, 0);
+    let others = !window.among(&UNRESERVED) & query.inside(0);
+    (query.len() <= WINDOW_LEN) & others.is_power_of_two() & (others & window.equal_to(b'=') != 0)
 }
 
 #[inline(always)]
