@@ -58,7 +58,7 @@ pub fn list(mut make_line: impl FnMut(&mut Rng) -> String) -> String {
 /// A name, the arguments that read it, what comes first, how to wrap a URL, and what comes last.
 type Wrapping = (&'static str, &'static str, fn() -> String, fn(&str) -> String, &'static str);
 
-pub const FORMATS: [Wrapping; 7] = [
+pub const FORMATS: [Wrapping; 8] = [
     ("table, 3 columns", "-c url", || "n,url,status\n".into(), |url| format!("7,{url},200\n"), ""),
     (
         "table, 40 columns",
@@ -80,6 +80,19 @@ pub const FORMATS: [Wrapping; 7] = [
         String::new,
         |url| {
             format!("{{\"tags\":[\"a\",\"b\"],\"request\":{{\"url\":\"{url}\"}},\"status\":200}}\n")
+        },
+        "",
+    ),
+    (
+        "JSON Lines, optional keys",
+        "-c url",
+        String::new,
+        |url| {
+            // Each of ten keys is there or not, as a letter of the URL falls.
+            let keys = ('a'..='j').zip(url.bytes().skip(12)).filter(|(_, byte)| byte % 2 == 0);
+            let members: String =
+                keys.map(|(key, _)| format!("\"key_{key}\":\"A value\",")).collect();
+            format!("{{{members}\"url\":\"{url}\"}}\n")
         },
         "",
     ),

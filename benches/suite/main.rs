@@ -144,7 +144,7 @@ fn threads() {
     folder.write("query", &inputs::list(inputs::query));
     folder.write("table", &inputs::wrapped(inputs::FORMATS[0], &plain).0);
     folder.write("jsonl", &inputs::wrapped(inputs::FORMATS[2], &plain).0);
-    folder.run("gzip -k in && sync in.gz");
+    folder.run("gzip -k in && split -n l/8 in part- && gzip part-* && sync");
     for (name, job) in [
         ("plain", "id -i in"),
         ("query", "id -i query"),
@@ -152,6 +152,7 @@ fn threads() {
         ("JSON Lines", "id -c url jsonl"),
         ("one gzip", "id -i in.gz"),
         ("three gzips", "id -i in.gz -i in.gz -i in.gz"),
+        ("eight small gzips", "id $(printf -- '-i %s ' part-*)"),
         ("`unique`", "unique repeats"),
         ("`audit`", "audit repeats"),
         ("`count`", "count repeats"),

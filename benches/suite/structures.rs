@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
 use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{Buffer, Selection, TextStore};
+use crate::bytes::{Buffer, HugeVec, NameMap, Selection, TextStore, Texts};
 use crate::number::{Format, NumberFormat};
 use crate::runner::{best_seconds, print_header, print_row, seconds};
 
@@ -61,6 +61,22 @@ pub fn structures() {
         texts().map(Box::from).collect::<Vec<Box<[u8]>>>().len()
     });
 
+    name_map(&numbers);
+
+    let sum_at_random =
+        |items: &[u64]| numbers.iter().map(|&at| items[at as usize % COUNT] as usize % 2).sum();
+    let in_huge_vec = || {
+        let mut items = HugeVec::default();
+        numbers.iter().for_each(|&number| items.push(number).unwrap());
+        sum_at_random(&items)
+    };
+    let in_vec = || {
+        let mut items = Vec::new();
+        numbers.iter().for_each(|&number| items.push(number));
+        sum_at_random(&items)
+    };
+    race("`HugeVec`, `Vec`", in_huge_vec, in_vec);
+
     let (mut selection, mut list) = (Selection::default(), Vec::new());
     let selected = |batch: &[u64]| {
         selection.select(batch.iter().enumerate().map(|(index, number)| (number % 4 == 0, index)));
@@ -96,6 +112,41 @@ pub fn structures() {
         };
         race(label, by_batch(&numbers, ours), by_batch(&numbers, usual));
     }
+}
+
+/// Looking up 40,000 hosts of mixed lengths, in random order.
+fn name_map(numbers: &[u64]) {
+    const HOST_COUNT: usize = 40_000;
+    let host = |n: usize| format!("{}{n}.example", &"abcdefghijklmnop"[..n % 17]);
+    let hosts: Texts = (0..HOST_COUNT).map(host).collect();
+    let asked: Texts = numbers.iter().map(|&number| &hosts[number as usize % HOST_COUNT]).collect();
+    let usual: hashbrown::HashMap<_, _> = hosts.iter().map(<[u8]>::to_vec).zip(0_u32..).collect();
+    let mut ours = NameMap::default();
+    dispatch!(Level::new(), simd => for n in 0..HOST_COUNT {
+        let key = ours.texts.extend(&hosts[n]);
+        ours.insert(ours.hash(simd, hosts.span(n)), key, n as u32);
+    });
+
+    let in_name_map = || {
+        dispatch!(Level::new(), simd => {
+            let (mut sum, mut hashes, mut guesses) = (0, [Default::default(); 64], [0; 64]);
+            for group in asked.extents.chunks(64) {
+                for (hash, &name) in hashes.iter_mut().zip(group) {
+                    *hash = ours.hash(simd, asked.buffer.span(name));
+                }
+                for (guess, hash) in guesses.iter_mut().zip(hashes) {
+                    *guess = ours.guess(hash);
+                }
+                for (&name, guess) in group.iter().zip(guesses) {
+                    sum += ours.confirm(simd, asked.buffer.span(name), guess).unwrap().value as usize;
+                }
+            }
+            sum
+        })
+    };
+    race("`NameMap`, `HashMap`", in_name_map, || {
+        asked.iter().map(|name| usual[name] as usize).sum()
+    });
 }
 
 fn by_batch(numbers: &[u64], mut job: impl FnMut(&[u64]) -> usize) -> impl FnMut() -> usize {

@@ -7,11 +7,11 @@ use std::sync::{Mutex, MutexGuard, Once};
 use std::thread;
 use std::time::Duration;
 
-use crate::cli::terminal::{escaped, escaped_lines};
 use anyhow::{Context, Result};
 
 use super::os::{MAX_PIPE_LEN, set_pipe_len, unbuffered};
 use super::{progress, signals};
+use crate::cli::terminal::{escaped, escaped_lines};
 
 /// The page cache takes whole, aligned blocks about a quarter faster than ragged ones.
 const BLOCK_LEN: usize = 128 << 10;

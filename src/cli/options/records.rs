@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::cli::terminal::quoted;
 use anyhow::{Result, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use fearless_simd::Level;
@@ -11,6 +10,7 @@ use fearless_simd::Level;
 use super::InputOptions;
 use crate::cli::formats::{Answer, Content, Inputs};
 use crate::cli::run::{Run, Style};
+use crate::cli::terminal::quoted;
 
 const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
 

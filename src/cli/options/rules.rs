@@ -1,13 +1,13 @@
 //! The flags that decide which URLs count as one page.
 
-use crate::cli::engine::Decoded;
-use crate::cli::formats::{Content, Site};
-use crate::cli::terminal::quoted;
-use crate::{Base, PageRules, Rules};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::cli::engine::Decoded;
+use crate::cli::formats::{Content, Site};
+use crate::cli::terminal::quoted;
+use crate::{Base, PageRules, Rules};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 const MAX_RULES_FILE_LEN: u64 = 16 << 20;

@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::bytes::{Buffer, Span};
-use crate::cli::formats::{Answer, Outcome, Records, Shown};
+use crate::bytes::{Buffer, Texts};
+use crate::cli::formats::{Answer, Outcome, Problem, Records, Shown};
 use crate::cli::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,14 +38,23 @@ impl Style {
                 });
             }
             (Self::Json, answers) => {
-                let starts: Vec<_> =
+                let starts: Texts =
                     answers.iter().map(|answer| json::member_start(answer.name)).collect();
-                let columns: Vec<_> =
-                    answers.iter_mut().map(|answer| answer.spelled(level)).collect();
+                let columns: Vec<_> = answers
+                    .iter_mut()
+                    .map(|answer| (answer.format.is_some(), answer.spelled(level)))
+                    .collect();
                 dispatch!(level, simd => for (index, outcome) in shown.iter() {
-                    let members = starts.iter().zip(&columns);
-                    let members = members.map(|(start, texts)| (start.as_bytes(), texts.span(index)));
-                    write_object(simd, records, index, outcome, members, out);
+                    write_input(simd, records, index, out);
+                    match outcome {
+                        Outcome::Good => for (place, &(is_number, values)) in columns.iter().enumerate() {
+                            out.push_span(simd, starts.span(place));
+                            json::write_answer(simd, values.span(index), is_number, out);
+                        },
+                        Outcome::Bad(problem) => write_error(records, index, problem, out),
+                        Outcome::Blank | Outcome::Dropped => {}
+                    }
+                    out.extend(b"}\n");
                 });
             }
             (Self::Records, _) => dispatch!(level, simd => for &index in shown.selection().iter() {
@@ -56,38 +65,18 @@ impl Style {
     }
 }
 
+/// Opens a record's object.
 #[inline(always)]
-fn write_object<'a, S: Simd>(
-    simd: S,
-    records: &Records,
-    index: usize,
-    outcome: Outcome,
-    members: impl Iterator<Item = (&'a [u8], Span<'a>)>,
-    out: &mut Buffer,
-) {
+fn write_input<S: Simd>(simd: S, records: &Records, index: usize, out: &mut Buffer) {
     out.extend(b"{\"input\":");
     // An argument's line breaks need no stand-in here.
     let input =
         if records.input.name.is_some() { records.whole(index) } else { records.given(index) };
     json::write_span(simd, input, out);
-    match outcome {
-        Outcome::Good => {
-            for (start, value) in members {
-                out.extend(start);
-                json::write_span(simd, value, out);
-            }
-        }
-        Outcome::Bad(problem) => {
-            out.extend(b",\"error\":");
-            json::write_str(
-                &records
-                    .input
-                    .hints
-                    .short_message(problem, records.culprit(index, problem).bytes()),
-                out,
-            );
-        }
-        Outcome::Blank | Outcome::Dropped => {}
-    }
-    out.extend(b"}\n");
+}
+
+fn write_error(records: &Records, index: usize, problem: Problem, out: &mut Buffer) {
+    let culprit = records.culprit(index, problem).bytes();
+    out.extend(b",\"error\":");
+    json::write_str(&records.input.hints.short_message(problem, culprit), out);
 }

@@ -1,9 +1,9 @@
 //! Telling the user about bad lines, and where an input failed.
 
-use crate::cli::formats::{Outcome, Problem, Records};
-use crate::cli::terminal::counted;
 use anyhow::{Result, anyhow};
 
+use crate::cli::formats::{Outcome, Problem, Records};
+use crate::cli::terminal::counted;
 use crate::cli::{Status, warn};
 
 const MAX_MESSAGES: usize = 10;

@@ -6,6 +6,7 @@ mod skeleton;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard};
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -46,7 +47,12 @@ pub fn open(feed: &mut Feed, sample: &[u8], options: &ReadOptions) -> Result<Ope
     for extra in options.extra_columns.iter().filter(|extra| extra.is_needed) {
         choose_key(feed, options.level, [extra.key().as_str()].into_iter())?;
     }
-    let mut format = JsonLines { path, name_number: 1, options: options.clone() };
+    let mut format = JsonLines {
+        path,
+        name_number: 1,
+        options: options.clone(),
+        spare_finders: Mutex::default(),
+    };
     format.name_number = format.name_number(&first);
     Ok(Opened {
         layout: Layout::Objects,
@@ -116,9 +122,24 @@ struct JsonLines {
     /// Of the added name, as the first object decided it.
     name_number: usize,
     options: ReadOptions,
+    /// What earlier chunks learned, a set for each thread.
+    spare_finders: Mutex<Vec<Vec<Finder>>>,
 }
 
 impl JsonLines {
+    /// One for the text, and one for each extra column.
+    fn new_finders(&self) -> Vec<Finder> {
+        let ReadOptions { level, added_name, extra_columns, .. } = &self.options;
+        let extras =
+            extra_columns.iter().map(ExtraColumn::key).map(|key| Finder::new(*level, &key, &key));
+        let stem = added_name.as_deref().unwrap_or_default();
+        std::iter::once(Finder::new(*level, &self.path, stem)).chain(extras).collect()
+    }
+
+    fn spare_finders(&self) -> MutexGuard<'_, Vec<Vec<Finder>>> {
+        self.spare_finders.lock().expect("nothing panics under this lock")
+    }
+
     fn name_number(&self, object: &[u8]) -> usize {
         let taken: HashSet<_> = keys(object, 1).iter().map(|key| key.to_lowercase()).collect();
         self.options.free_name_number(self.name_number, |name| taken.contains(name))
@@ -185,26 +206,25 @@ fn extra_text<'a, S: Simd>(simd: S, finder: &mut Finder, line: Span<'a>) -> Cow<
 impl InputFormat for JsonLines {
     fn split(&self, records: &mut Records) {
         let mut slots = std::mem::take(&mut records.slots);
-        let mut finder = Finder::new(
-            records.level(),
-            &self.path,
-            self.options.added_name.as_deref().unwrap_or_default(),
-        );
+        let spare = self.spare_finders().pop();
+        let mut finders = spare.unwrap_or_else(|| self.new_finders());
+        let (finder, extra_finders) = finders.split_first_mut().expect("the text has one");
         dispatch!(records.level(), simd => records.pick_from_lines(Blanks::Empty, #[inline(always)] |line| {
             let mut slot = Slot::default();
-            let text = self.text(simd, &mut finder, line, &mut slot);
+            let text = self.text(simd, finder, line, &mut slot);
             slots.push(slot);
             text
         }));
         records.slots = slots;
-        for key in self.options.extra_columns.iter().map(ExtraColumn::key) {
-            let (mut finder, mut values) =
-                (Finder::new(records.level(), &key, &key), records.wholes.clone());
+        for finder in extra_finders {
+            let mut values = records.wholes.clone();
             dispatch!(records.level(), simd => for value in &mut values {
-                *value = records.texts.buffer.derive(*value, #[inline(always)] |line| extra_text(simd, &mut finder, line));
+                *value = records.texts.buffer.derive(*value, #[inline(always)] |line| extra_text(simd, finder, line));
             });
             records.extras.push(values);
         }
+        finders.iter_mut().for_each(Finder::prune);
+        self.spare_finders().push(finders);
     }
 
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
@@ -223,8 +243,7 @@ impl InputFormat for JsonLines {
                     out.extend(&member_start(name_number).as_bytes()[1 - separators..]);
                 }
                 match outcome {
-                    Outcome::Good if is_number => json::write_digits(answers.span(index), out),
-                    Outcome::Good => json::write_span(simd, answers.span(index), out),
+                    Outcome::Good => json::write_answer(simd, answers.span(index), is_number, out),
                     _ => out.push_first(*b"null", 4),
                 }
             }

@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::bytes::{Span, WINDOW_LEN};
+use crate::cli::json::needs_escape;
 
 /// The length of the scalar that `text` starts with.
 #[inline(always)]
@@ -21,8 +22,7 @@ pub fn scalar_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
 fn string_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
     let mut rest = text.skip(1);
     loop {
-        let window = rest.window(simd, 0);
-        let run = (window.any_of(b"\"\\") | window.between(0, 0x1f)).trailing_zeros() as usize;
+        let run = needs_escape(rest.window(simd, 0)).trailing_zeros() as usize;
         if rest.get(run)? == b'"' {
             return Some(text.len() - rest.len() + run + 1);
         }

@@ -12,18 +12,18 @@
 //! A later line that is the same pieces with good scalars between them is good too. Skeletons that
 //! begin alike share those pieces, in a tree, so that optional keys cost little.
 
-use std::io::Write;
-
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::object::{Found, find};
 use super::scalar::scalar_len;
 use crate::bytes::{Buffer, Extent, Span};
+use crate::number::write_decimal;
 
 /// A line with more goes to the parser, which keeps nothing for each.
 const MAX_SCALARS: usize = 1024;
 /// Where more pieces than this can come next, the keys are most likely data.
-const MAX_BRANCHES: usize = 8;
+const MAX_BRANCHES: usize = 16;
+const MAX_KEPT_LEN: usize = 512 << 10;
 
 #[derive(Clone, Copy)]
 struct Piece {
@@ -48,74 +48,113 @@ struct Meaning {
     has_stem: bool,
 }
 
-pub struct Finder<'a> {
+pub struct Finder {
     level: Level,
-    path: &'a str,
-    stem: &'a str,
+    path: String,
+    stem: String,
     /// The first is the root of the tree.
     pieces: Vec<Piece>,
     texts: Buffer,
+    /// Whether a line found no room for its branch.
+    is_crowded: bool,
     /// Where those of the last line lie in it.
     scalars: Vec<Extent>,
-    skeleton: Vec<u8>,
 }
 
-impl<'a> Finder<'a> {
-    pub fn new(level: Level, path: &'a str, stem: &'a str) -> Self {
-        let (pieces, texts, scalars, skeleton) = Default::default();
-        Self { level, path, stem, pieces, texts, scalars, skeleton }
+impl Finder {
+    pub fn new(level: Level, path: &str, stem: &str) -> Self {
+        let (pieces, texts, is_crowded, scalars) = Default::default();
+        Self {
+            level,
+            path: path.to_owned(),
+            stem: stem.to_owned(),
+            pieces,
+            texts,
+            is_crowded,
+            scalars,
+        }
+    }
+
+    /// Between chunks, starts afresh if the tree is large, or may be full of what will not come again.
+    pub fn prune(&mut self) {
+        if self.is_crowded
+            || self.pieces.len() * size_of::<Piece>() + self.texts.len() > MAX_KEPT_LEN
+        {
+            *self = Self::new(self.level, &self.path, &self.stem);
+        }
     }
 
     /// As [`find`], but only keys need be UTF-8.
     #[inline(always)]
-    pub fn find<'b>(&mut self, line: Span<'b>) -> Option<Found<'b>> {
+    pub fn find<'a>(&mut self, line: Span<'a>) -> Option<Found<'a>> {
         let Self { level, ref pieces, ref texts, ref mut scalars, .. } = *self;
         scalars.clear();
-        let meaning = match dispatch!(level, simd => follow(simd, pieces, texts, line, scalars)) {
-            Ok(meaning) => Some(meaning),
-            Err(fork) => dispatch!(level, simd => cut(simd, line, scalars))
-                .and_then(|()| self.learn(line.bytes(), fork)),
+        match dispatch!(level, simd => follow(simd, pieces, texts, line, scalars)) {
+            Ok(meaning) => Some(self.found(meaning, line.bytes())),
+            Err(fork) => self.find_new(line, fork),
+        }
+    }
+
+    fn find_new<'a>(&mut self, line: Span<'a>, fork: Fork) -> Option<Found<'a>> {
+        let parse = |finder: &Self| find(line.bytes(), &finder.path, &finder.stem);
+        let has_room = fork.tried_count < MAX_BRANCHES;
+        self.is_crowded |= !has_room;
+        if !has_room && let Some(found) = parse(self) {
+            return Some(found);
+        }
+        let is_cut = dispatch!(self.level, simd => cut(simd, line, &mut self.scalars)).is_some();
+        let Some(meaning) = is_cut.then(|| self.read_skeleton(line.bytes())).flatten() else {
+            return parse(self);
         };
-        let Some(Meaning { scalar, is_empty, has_stem }) = meaning else {
-            return find(line.bytes(), self.path, self.stem);
-        };
-        let value =
-            scalar.map(|number| self.scalars[number]).map(|at| &line.bytes()[at.start..at.end]);
-        Some(Found { value, is_empty, has_stem })
+        if has_room {
+            self.add_branch(line.bytes(), fork, meaning);
+        }
+        Some(self.found(meaning, line.bytes()))
+    }
+
+    #[inline(always)]
+    fn found<'a>(
+        &self,
+        Meaning { scalar, is_empty, has_stem }: Meaning,
+        line: &'a [u8],
+    ) -> Found<'a> {
+        let value = scalar.map(|number| self.scalars[number]).map(|at| &line[at.start..at.end]);
+        Found { value, is_empty, has_stem }
+    }
+
+    /// What comes before the scalar of this number, or after the last.
+    fn piece<'a>(&self, line: &'a [u8], number: usize) -> &'a [u8] {
+        let start = number.checked_sub(1).map_or(0, |before| self.scalars[before].end);
+        &line[start..self.scalars.get(number).map_or(line.len(), |after| after.start)]
     }
 
     /// `None` if the line is no object, or the value is no scalar.
-    fn learn(&mut self, line: &[u8], fork: Fork) -> Option<Meaning> {
-        let Self { pieces, texts, scalars, skeleton, .. } = self;
-        let piece = |number: usize| {
-            let start = number.checked_sub(1).map_or(0, |before| scalars[before].end);
-            &line[start..scalars.get(number).map_or(line.len(), |after| after.start)]
-        };
-        skeleton.clear();
-        skeleton.extend(piece(0));
-        for number in 0..scalars.len() {
-            write!(skeleton, " {number} ").expect("a vector grows");
-            skeleton.extend(piece(number + 1));
+    fn read_skeleton(&self, line: &[u8]) -> Option<Meaning> {
+        let mut skeleton = Buffer::default();
+        skeleton.extend(self.piece(line, 0));
+        for number in 0..self.scalars.len() {
+            skeleton.push(b' ');
+            write_decimal(number as u64, &mut skeleton);
+            skeleton.push(b' ');
+            skeleton.extend(self.piece(line, number + 1));
         }
-        let Found { value, is_empty, has_stem } = find(skeleton, self.path, self.stem)?;
+        let Found { value, is_empty, has_stem } = find(&skeleton, &self.path, &self.stem)?;
         let scalar = value.map(serde_json::from_slice).transpose().ok()?;
-        let meaning = Meaning { scalar, is_empty, has_stem };
+        Some(Meaning { scalar, is_empty, has_stem })
+    }
 
-        if fork.tried_count < MAX_BRANCHES {
-            let branch = pieces.len();
-            if let Some(last_tried) = pieces.get_mut(fork.last_tried) {
-                last_tried.other = Some(branch);
-            }
-            for number in fork.scalar_count..=scalars.len() {
-                let then = if number < scalars.len() {
-                    Then::Scalar(pieces.len() + 1)
-                } else {
-                    Then::End(meaning)
-                };
-                pieces.push(Piece { text: texts.extend(piece(number)), then, other: None });
-            }
+    fn add_branch(&mut self, line: &[u8], fork: Fork, meaning: Meaning) {
+        let branch = self.pieces.len();
+        if let Some(last_tried) = self.pieces.get_mut(fork.last_tried) {
+            last_tried.other = Some(branch);
         }
-        Some(meaning)
+        for number in fork.scalar_count..=self.scalars.len() {
+            let is_last = number == self.scalars.len();
+            let then =
+                if is_last { Then::End(meaning) } else { Then::Scalar(self.pieces.len() + 1) };
+            let text = self.texts.extend(self.piece(line, number));
+            self.pieces.push(Piece { text, then, other: None });
+        }
     }
 }
 

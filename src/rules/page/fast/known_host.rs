@@ -4,7 +4,7 @@
 use fearless_simd::Simd;
 
 use super::group::{GROUP_LEN, Group};
-use super::masks::scheme_len;
+use super::masks::{Masks, scheme_len};
 use super::{Notes, Written};
 use crate::bytes::{
     Buffer, ByteSet, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN, low_bits, set_bits,
@@ -31,6 +31,25 @@ struct Known {
     is_usual: bool,
 }
 
+/// Where in a slot the authority ends, and where the first doubt after that is.
+#[derive(Clone, Copy, Default)]
+struct Cut {
+    authority_len: u8,
+    page_len: u8,
+}
+
+impl Cut {
+    /// Where anything but a slash ends the authority, this finds one that cannot be known.
+    #[inline(always)]
+    fn of(masks: Masks, len: usize) -> Self {
+        let outside = !low_bits(len);
+        let ends = masks.slashes() | outside;
+        let from_first_end = ends | ends.wrapping_neg();
+        let stops = (masks.doubts() | outside) & from_first_end;
+        Self { authority_len: ends.trailing_zeros() as u8, page_len: stops.trailing_zeros() as u8 }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Hosts {
     known: NameMap<Known>,
@@ -49,30 +68,23 @@ impl Hosts {
         forms: &mut Texts,
         notes: &mut Notes,
     ) -> Written {
+        let (mut cuts, mut candidates) = ([Cut::default(); GROUP_LEN], 0);
         let (mut hashes, mut guesses) = ([NameHash::default(); GROUP_LEN], [0; GROUP_LEN]);
-        let (mut authority_lens, mut page_lens, mut candidates) =
-            ([0; GROUP_LEN], [0; GROUP_LEN], 0);
-        let slots = forms.buffer.span_from(0);
         for at in set_bits(left) {
-            let (masks, outside) = (group.masks(at), !low_bits(group.lens[at]));
-            // Where anything but a slash ends it, no such authority is known.
-            let ends = masks.slashes() | outside;
-            let page_len = ((masks.doubts() | outside) & (ends | ends.wrapping_neg()))
-                .trailing_zeros() as usize;
-            (authority_lens[at], page_lens[at]) = (ends.trailing_zeros() as u8, page_len as u8);
-            let slot = group.slot(at, ends.trailing_zeros() as usize);
-            hashes[at] = self.known.hash(simd, slots.slice(slot.start, slot.end));
+            let cut = Cut::of(group.masks(at), group.lens[at]);
+            let authority = forms.buffer.span(group.slot(at, cut.authority_len.into()));
+            (cuts[at], hashes[at]) = (cut, self.known.hash(simd, authority));
             let has_scheme = group.lens[at] < group.urls[at].len();
-            candidates |= u64::from(has_scheme & (page_len < WINDOW_LEN)) << at;
+            candidates |= u64::from(has_scheme & (usize::from(cut.page_len) < WINDOW_LEN)) << at;
         }
         for at in set_bits(candidates) {
             guesses[at] = self.known.guess(hashes[at]);
         }
         let mut written = Written::default();
         for at in set_bits(candidates) {
-            let page = forms.buffer.span(group.slot(at, page_lens[at].into()));
+            let page = forms.buffer.span(group.slot(at, cuts[at].page_len.into()));
             let (authority_len, rest_len) =
-                (authority_lens[at].into(), group.lens[at] - page.len());
+                (cuts[at].authority_len.into(), group.lens[at] - page.len());
             let Some(known) = self.known.confirm(simd, page.slice(0, authority_len), guesses[at])
             else {
                 continue;
