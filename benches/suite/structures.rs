@@ -63,17 +63,20 @@ pub fn structures() {
 
     name_map(&numbers);
 
-    let sum_at_random =
-        |items: &[u64]| numbers.iter().map(|&at| items[at as usize % COUNT] as usize % 2).sum();
+    // As `count` uses it: rows of three numbers are added, and then updated at random.
+    let update_at_random = |rows: &mut [[u64; 3]]| {
+        numbers.iter().for_each(|&at| rows[at as usize % COUNT][2] += 1);
+        rows[0][2] as usize
+    };
     let in_huge_vec = || {
-        let mut items = HugeVec::default();
-        numbers.iter().for_each(|&number| items.push(number).unwrap());
-        sum_at_random(&items)
+        let mut rows = HugeVec::default();
+        numbers.iter().for_each(|&number| rows.push([number; 3]).unwrap());
+        update_at_random(&mut rows)
     };
     let in_vec = || {
-        let mut items = Vec::new();
-        numbers.iter().for_each(|&number| items.push(number));
-        sum_at_random(&items)
+        let mut rows = Vec::new();
+        numbers.iter().for_each(|&number| rows.push([number; 3]));
+        update_at_random(&mut rows)
     };
     race("`HugeVec`, `Vec`", in_huge_vec, in_vec);
 

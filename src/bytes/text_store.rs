@@ -1,7 +1,7 @@
 //! Millions of strings that are kept for a whole run.
 //!
-//! In the `structures` benchmark, a box for each is as fast. But that takes about 32 bytes a string
-//! and not 8, and aborts when memory runs out.
+//! It takes 4 bytes a string where a box for each takes about 32, and does not abort when memory
+//! runs out. In the `structures` benchmark, it is also five times as fast.
 
 use std::io;
 
@@ -9,12 +9,17 @@ use prefetch_index::prefetch_index;
 
 use super::huge::{HugeVec, Pages, zeroed_pages};
 
+/// The block of every string at a multiple of this is noted.
+const STRIDE: usize = 256;
+
 /// Strings end to end, in blocks that never move and that lie on huge pages.
 #[derive(Default)]
 pub struct TextStore {
-    blocks: Vec<Pages>,
-    /// The block of each string, and where in it the string ends.
-    ends: HugeVec<[u32; 2]>,
+    /// Each block, after the index of its first string.
+    blocks: Vec<(usize, Pages)>,
+    noted_blocks: Vec<u32>,
+    /// Where in its block each string ends.
+    ends: HugeVec<u32>,
     /// Where in the last block the next string starts.
     next_start: usize,
     byte_len: usize,
@@ -32,24 +37,31 @@ impl TextStore {
 
     #[inline(always)]
     pub fn push(&mut self, text: &[u8]) -> io::Result<()> {
-        if self.blocks.last().is_none_or(|block| block.len() < self.next_start + text.len()) {
+        if self.blocks.last().is_none_or(|(_, block)| block.len() < self.next_start + text.len()) {
             // From 64 KiB up to 16 MiB.
-            self.blocks.push(zeroed_pages(text.len().max(1 << (16 + self.blocks.len().min(8))))?);
+            let block = zeroed_pages(text.len().max(1 << (16 + self.blocks.len().min(8))))?;
+            self.blocks.push((self.len(), block));
             self.next_start = 0;
         }
         let (block, end) = (self.blocks.len() - 1, self.next_start + text.len());
-        self.blocks[block][self.next_start..end].copy_from_slice(text);
-        self.ends.push([block as u32, end as u32])?;
+        if self.len() == STRIDE * self.noted_blocks.len() {
+            self.noted_blocks.push(block as u32);
+        }
+        self.blocks[block].1[self.next_start..end].copy_from_slice(text);
+        self.ends.push(end as u32)?;
         (self.next_start, self.byte_len) = (end, self.byte_len + text.len());
         Ok(())
     }
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> &[u8] {
-        let (&[block, end], earlier) = self.ends[..=index].split_last().expect("the range has one");
-        let start =
-            earlier.last().filter(|before| before[0] == block).map_or(0, |before| before[1]);
-        &self.blocks[block as usize][start as usize..end as usize]
+        let mut number = self.noted_blocks[index / STRIDE] as usize;
+        while self.blocks.get(number + 1).is_some_and(|&(first, _)| first <= index) {
+            number += 1;
+        }
+        let ((first, block), ends) = (&self.blocks[number], &*self.ends);
+        let start = if index == *first { 0 } else { ends[index - 1] };
+        &block[start as usize..ends[index] as usize]
     }
 
     /// For strings that are read out of order: the first of two steps that bring one into the cache.
@@ -63,5 +75,18 @@ impl TextStore {
         let text = self.get(index);
         prefetch_index(text, 0);
         prefetch_index(text, text.len());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_come_back_whatever_blocks_they_fall_in() {
+        let text = |n: usize| vec![n as u8; if n % 700 == 3 { 300_000 } else { n % 200 }];
+        let mut store = TextStore::default();
+        (0..5000).for_each(|n| store.push(&text(n)).unwrap());
+        assert!((0..5000).all(|n| store.get(n) == text(n)));
     }
 }

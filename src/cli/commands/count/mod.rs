@@ -1,6 +1,7 @@
 //! `pageid count`.
 
 mod amount;
+mod order;
 mod ranking;
 
 use std::io;
@@ -153,7 +154,7 @@ impl State<0> for Count {
     fn finish(self, report: &Report, output: Output) -> Result<Status> {
         let totals = self.tallies.pages.close();
         let spelling_totals = self.tallies.spellings.as_ref().map(Tally::close);
-        let mut ranking = Ranking::new(self.listing, self.pages, &totals)?;
+        let mut ranking = Ranking::new(self.listing, self.pages, &totals, self.threads)?;
         if let Some(totals) = spelling_totals {
             ranking.add_spellings(self.spellings, &self.page_of_spelling, &totals)?;
         }

@@ -1,13 +1,13 @@
-//! Putting counted pages in order, and printing them.
+//! Printing counted pages, and their spellings, with the most first.
 
 use std::cmp::Reverse;
 use std::io;
 use std::ops::Range;
 
 use anyhow::Result;
-use hashbrown::HashMap;
 
-use crate::bytes::{Buffer, HugeVec, TextStore};
+use super::order::Order;
+use crate::bytes::{Buffer, TextStore};
 use crate::cli::engine::output::Output;
 use crate::cli::formats::Column;
 use crate::cli::json;
@@ -42,43 +42,10 @@ struct Spelling {
     index: u32,
 }
 
-/// The pages that have one total.
-struct Step {
-    ranks: Range<usize>,
-    total: u64,
-}
-
-/// A number for each total. Nearly all totals are small, and those need no hashing.
-#[derive(Default)]
-struct ByTotal {
-    small: [usize; 32],
-    large: HashMap<u64, usize>,
-}
-
-impl ByTotal {
-    #[inline(always)]
-    fn of(&mut self, total: u64) -> &mut usize {
-        if total < self.small.len() as u64 {
-            &mut self.small[total as usize]
-        } else {
-            self.large.entry(total).or_default()
-        }
-    }
-
-    fn most_first(&mut self) -> Vec<(u64, &mut usize)> {
-        let large = self.large.iter_mut().map(|(&total, number)| (total, number));
-        let mut all: Vec<_> = (0..).zip(&mut self.small).chain(large).collect();
-        all.sort_unstable_by_key(|&(total, _)| Reverse(total));
-        all
-    }
-}
-
 pub struct Ranking {
     listing: Listing,
     pages: Ledger,
-    /// The indices of the pages to print, in order.
-    order: HugeVec<u32>,
-    steps: Vec<Step>,
+    order: Order,
     texts: TextStore,
     spellings: Vec<Spelling>,
 }
@@ -89,33 +56,12 @@ fn shown(totals: &[u64]) -> u64 {
 }
 
 impl Ranking {
-    /// A counting sort, since few totals are distinct. Ties stay in the order met.
-    pub fn new(listing: Listing, pages: Ledger, totals: &Totals) -> Result<Self> {
-        let all = (0_u32..).zip(pages.rows.iter().map(|&row| totals.of(row)));
-        let listed = all.filter(|(_, totals)| totals[0] > u64::from(listing.repeated));
-        let mut places = ByTotal::default();
-        listed.clone().for_each(|(_, totals)| *places.of(shown(totals)) += 1);
-        let (mut steps, mut count) = (Vec::new(), 0);
-        for (total, size) in places.most_first() {
-            steps.push(Step { ranks: count..count + *size, total });
-            count += std::mem::replace(size, count);
-        }
-
-        let mut order = HugeVec::default();
-        let ranks = order.extend_zeroed(count)?;
-        for (index, totals) in listed {
-            let place = places.of(shown(totals));
-            ranks[*place] = index;
-            *place += 1;
-        }
-        Ok(Self {
-            listing,
-            pages,
-            order,
-            steps,
-            texts: TextStore::default(),
-            spellings: Vec::new(),
-        })
+    pub fn new(listing: Listing, pages: Ledger, totals: &Totals, threads: usize) -> Result<Self> {
+        let total_of = |&row: &Row| {
+            Some(totals.of(row)).filter(|totals| totals[0] > u64::from(listing.repeated)).map(shown)
+        };
+        let order = Order::new(&pages.rows, total_of, threads)?;
+        Ok(Self { listing, pages, order, texts: TextStore::default(), spellings: Vec::new() })
     }
 
     pub fn add_spellings(&mut self, ledger: Ledger, pages: &[Row], totals: &Totals) -> Result<()> {
@@ -136,17 +82,16 @@ impl Ranking {
     }
 
     fn write(&self, ranks: Range<usize>, out: &mut Buffer) {
-        let first = self.steps.partition_point(|step| step.ranks.end <= ranks.start);
-        for step in self.steps[first..].iter().take_while(|step| step.ranks.start < ranks.end) {
-            for rank in step.ranks.start.max(ranks.start)..step.ranks.end.min(ranks.end) {
+        for (total, pages) in self.order.at(ranks) {
+            for (place, &page) in pages.iter().enumerate() {
                 // Pages with a rare total lie far apart.
-                if let Some(&[soon, .., later]) = self.order[rank..].get(12..24) {
+                if let Some(&[soon, .., later]) = pages[place..].get(12..24) {
                     self.pages.texts.prefetch_text(soon as usize);
                     self.pages.texts.prefetch_place(later as usize);
                 }
-                match self.order[rank] as usize {
-                    page if self.listing.json => self.write_object(page, step.total, out),
-                    page => self.write_lines(page, step.total, out),
+                match self.listing.json {
+                    true => self.write_object(page as usize, total, out),
+                    false => self.write_lines(page as usize, total, out),
                 }
             }
         }
