@@ -5,7 +5,7 @@ use std::io::Write;
 use fearless_simd::{Level, dispatch};
 
 use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{Buffer, HugeVec, NameMap, Selection, TextStore, Texts};
+use crate::bytes::{Buffer, NameMap, Selection, TextStore, Texts};
 use crate::number::{Format, NumberFormat};
 use crate::runner::{best_seconds, print_header, print_row, seconds};
 
@@ -62,23 +62,6 @@ pub fn structures() {
     });
 
     name_map(&numbers);
-
-    // As `count` uses it: rows of three numbers are added, and then updated at random.
-    let update_at_random = |rows: &mut [[u64; 3]]| {
-        numbers.iter().for_each(|&at| rows[at as usize % COUNT][2] += 1);
-        rows[0][2] as usize
-    };
-    let in_huge_vec = || {
-        let mut rows = HugeVec::default();
-        numbers.iter().for_each(|&number| rows.push([number; 3]).unwrap());
-        update_at_random(&mut rows)
-    };
-    let in_vec = || {
-        let mut rows = Vec::new();
-        numbers.iter().for_each(|&number| rows.push([number; 3]));
-        update_at_random(&mut rows)
-    };
-    race("`HugeVec`, `Vec`", in_huge_vec, in_vec);
 
     let (mut selection, mut list) = (Selection::default(), Vec::new());
     let selected = |batch: &[u64]| {

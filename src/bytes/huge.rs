@@ -35,8 +35,8 @@ pub fn zeroed_pages(len: usize) -> io::Result<Pages> {
     Ok(pages)
 }
 
-/// Like a `Vec`, in such memory. What lies past its end is all zeros. In the `structures` benchmark,
-/// it is 1.3 times as fast to fill and then read at random.
+/// Like a `Vec`, in such memory. What lies past its end is all zeros. Timed alone it is no faster,
+/// but with a `Vec` in its place `count` takes 7% longer.
 #[derive(Default)]
 pub struct HugeVec<T> {
     pages: Option<Pages>,

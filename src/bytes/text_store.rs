@@ -1,7 +1,8 @@
 //! Millions of strings that are kept for a whole run.
 //!
 //! It takes 4 bytes a string where a box for each takes about 32, and does not abort when memory
-//! runs out. In the `structures` benchmark, it is also five times as fast.
+//! runs out. In the `structures` benchmark, it is also 1.2 to 5 times as fast, depending on how
+//! readily the system has huge pages.
 
 use std::io;
 

@@ -58,7 +58,7 @@ pub enum Command {
     Explain(explain::Args),
     /// Print the first record of each page, as it was written
     ///
-    /// Pages are told apart by all 128 bits of the MD5. Memory grows by about 35 bytes a page.
+    /// Pages are told apart by all 128 bits of the MD5. Memory grows by 35 to 40 bytes a page.
     #[command(
         before_help = "Examples:\n  pageid unique --strip-tracking urls.txt\n  pageid unique --exclude crawled.txt found.txt"
     )]
@@ -79,7 +79,7 @@ pub enum Command {
     Compare(compare::Args),
     /// Count a list's lines, bad lines, pages, duplicates and ID collisions
     ///
-    /// The exit status is 1 if two pages share an ID. Memory grows by about 35 bytes a page.
+    /// The exit status is 1 if two pages share an ID. Memory grows by 35 to 40 bytes a page.
     #[command(before_help = "Example:\n  pageid audit urls.txt.gz")]
     Audit(audit::Args),
     /// Print a base62 short code for each URL, and optionally store it
