@@ -113,8 +113,12 @@ fn choose_key<'a>(
 }
 
 /// `cat` leaves each file's byte-order mark at the start of a line.
+#[inline(always)]
 fn trimmed(line: &[u8]) -> &[u8] {
-    line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii()
+    match line {
+        [b'{', .., b'}'] => line,
+        _ => line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii(),
+    }
 }
 
 struct JsonLines {
@@ -161,7 +165,7 @@ impl JsonLines {
         let found = finder.find(span.narrow(object)).ok_or(Problem::NotJson)?;
         let may_have_name = found.has_stem && self.options.added_name.is_some();
         *slot = Slot {
-            at: line.trim_ascii_end().len() - "}".len(),
+            at: object.as_ptr_range().end.addr() - line.as_ptr().addr() - "}".len(),
             separators: (!found.is_empty).into(),
             name_number: if may_have_name { self.name_number(object) } else { self.name_number },
         };
