@@ -88,11 +88,16 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn starts_with<S: Simd>(self, simd: S, start: Self) -> bool {
-        if start.len >= WINDOW_LEN {
-            return self.bytes().starts_with(start.bytes());
+        (start.len <= self.len) & self.has_at(simd, 0, start)
+    }
+
+    /// Whether `part` lies at `at`. The answer is arbitrary if it would not fit there.
+    #[inline(always)]
+    pub fn has_at<S: Simd>(self, simd: S, at: usize, part: Self) -> bool {
+        if part.len >= WINDOW_LEN {
+            return self.bytes()[at..].starts_with(part.bytes());
         }
-        let differences = !self.window(simd, 0).same_as(start.window(simd, 0));
-        (start.len <= self.len) & (differences & start.inside(0) == 0)
+        !self.window(simd, at).same_as(part.window(simd, 0)) & part.inside(0) == 0
     }
 
     /// Where the first of `needles` is, or else the length.

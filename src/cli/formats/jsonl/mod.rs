@@ -1,10 +1,10 @@
 //! JSON Lines: each object's text is the string under one key, and its answer is one more member.
 
+mod finder;
 mod object;
 mod scalar;
 mod skeleton;
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard};
 
@@ -19,12 +19,12 @@ use super::{
     Answer, Content, ExtraColumn, Failure, InputFormat, Layout, Opened, Outcome, Problem,
     ReadOptions, Records, Shown,
 };
-use crate::bytes::{Buffer, Span, Texts};
+use crate::bytes::{Buffer, Extent, Texts};
 use crate::cli::engine::{Feed, Pending, UTF8_BOM};
 use crate::cli::json;
 use crate::rules::UrlError;
+use finder::{Finder, Finding};
 use object::keys;
-use skeleton::Finder;
 
 const MAX_TOP_LINES: usize = 1000;
 const MAX_TOP_LEN: usize = 16 << 20;
@@ -84,10 +84,10 @@ fn choose_key<'a>(
             continue;
         }
         let line = trimmed(&text[start..ending.map_or(text.len(), |ending| ending.start)]);
+        let lines = Texts::from_iter([line]);
         let is_there = |name: &&str| {
-            Finder::new(level, name, name)
-                .find(pending.narrow(line))
-                .is_some_and(|found| found.value.is_some())
+            let findings = Finder::new(level, name, name).find_each(&lines.buffer, &lines.extents);
+            findings[0].is_some_and(|found| found.value.is_some())
         };
         if let Some(name) = names.clone().find(is_there) {
             return Ok((name.to_owned(), line.to_vec()));
@@ -149,86 +149,84 @@ impl JsonLines {
         self.options.free_name_number(self.name_number, |name| taken.contains(name))
     }
 
-    /// Also leaves in `slot` where the answer goes, if the line is an object.
+    /// Where the answer goes in a line that holds an object.
     #[inline(always)]
-    fn text<'a, S: Simd>(
-        &self,
-        simd: S,
-        finder: &mut Finder,
-        span: Span<'a>,
-        slot: &mut Slot,
-    ) -> Result<Cow<'a, [u8]>, Problem> {
-        let (line, object) = (span.bytes(), trimmed(span.bytes()));
-        if object.is_empty() {
-            return Err(UrlError::Empty.into());
-        }
-        let found = finder.find(span.narrow(object)).ok_or(Problem::NotJson)?;
+    fn slot(&self, buffer: &Buffer, line: Extent, object: Extent, finding: Finding) -> Slot {
+        let Some(found) = finding else { return Slot::default() };
         let may_have_name = found.has_stem && self.options.added_name.is_some();
-        *slot = Slot {
-            at: object.as_ptr_range().end.addr() - line.as_ptr().addr() - "}".len(),
+        Slot {
+            at: object.end - line.start - "}".len(),
             separators: (!found.is_empty).into(),
-            name_number: if may_have_name { self.name_number(object) } else { self.name_number },
-        };
-        value_text(
-            simd,
-            found.value.map(|value| span.narrow(value)),
-            matches!(self.options.content, Content::Keys),
-        )
+            name_number: if may_have_name { self.name_number(buffer.at(object)) } else { self.name_number },
+        }
     }
 }
 
-/// The text of a JSON string and, if it `takes_numbers`, of a number.
+/// Where the text lies of a JSON string and, if it `takes_numbers`, of a number.
 #[inline(always)]
 fn value_text<S: Simd>(
     simd: S,
-    value: Option<Span<'_>>,
+    buffer: &mut Buffer,
+    value: Option<Extent>,
     takes_numbers: bool,
-) -> Result<Cow<'_, [u8]>, Problem> {
+) -> Result<Extent, Problem> {
     let value = value.ok_or(UrlError::Empty)?;
-    let json = value.bytes();
-    match json {
-        b"null" => Err(UrlError::Empty.into()),
-        [b'"', inside @ .., b'"'] if !value.has_any(simd, b"\\") => Ok(inside.into()),
-        [b'"', ..] => match serde_json::from_slice::<String>(json) {
-            Ok(text) => Ok(text.into_bytes().into()),
+    let json = buffer.span(value);
+    match json.bytes() {
+        [b'"', ..] if !json.has_any(simd, b"\\") => Ok(Extent::new(value.start + 1, value.end - 1)),
+        string @ [b'"', ..] => match serde_json::from_slice::<String>(string) {
+            Ok(text) => Ok(buffer.extend(text.as_bytes())),
             Err(_) => Err(Problem::NotAString),
         },
-        number @ [b'-' | b'0'..=b'9', ..] if takes_numbers => Ok(number.into()),
+        b"null" => Err(UrlError::Empty.into()),
+        [b'-' | b'0'..=b'9', ..] if takes_numbers => Ok(value),
         _ => Err(Problem::NotAString),
     }
 }
 
 /// A value that is no string or number stays JSON, for the command to refuse.
 #[inline(always)]
-fn extra_text<'a, S: Simd>(simd: S, finder: &mut Finder, line: Span<'a>) -> Cow<'a, [u8]> {
-    let found = finder.find(line.narrow(trimmed(line.bytes())));
-    let json = found.and_then(|found| found.value).filter(|&json| json != b"null");
-    value_text(simd, json.map(|json| line.narrow(json)), true)
-        .unwrap_or(json.unwrap_or(&line.bytes()[..0]).into())
+fn extra_text<S: Simd>(simd: S, buffer: &mut Buffer, finding: Finding) -> Extent {
+    let json = finding.and_then(|found| found.value).filter(|&json| buffer.at(json) != b"null");
+    value_text(simd, buffer, json, true).unwrap_or(json.unwrap_or_default())
 }
 
 impl InputFormat for JsonLines {
     fn split(&self, records: &mut Records) {
-        let mut slots = std::mem::take(&mut records.slots);
+        records.split_lines(Blanks::Empty);
+        let level = records.level();
+        let Records { texts: Texts { buffer, extents: texts }, wholes, slots, outcomes, extras, .. } = records;
+        wholes.clone_from(texts);
+        // Each text is the line's object until it is the value in that.
+        texts.iter_mut().for_each(|text| *text = buffer.extent_of(trimmed(buffer.at(*text))));
+
         let spare = self.spare_finders().pop();
         let mut finders = spare.unwrap_or_else(|| self.new_finders());
         let (finder, extra_finders) = finders.split_first_mut().expect("the text has one");
-        dispatch!(records.level(), simd => records.pick_from_lines(Blanks::Empty, #[inline(always)] |line| {
-            let mut slot = Slot::default();
-            let text = self.text(simd, finder, line, &mut slot);
-            slots.push(slot);
-            text
-        }));
-        records.slots = slots;
         for finder in extra_finders {
-            let mut values = records.wholes.clone();
-            dispatch!(records.level(), simd => for value in &mut values {
-                *value = records.texts.buffer.derive(*value, #[inline(always)] |line| extra_text(simd, finder, line));
+            let mut values = Vec::with_capacity(texts.len());
+            let findings = finder.find_each(buffer, texts);
+            dispatch!(level, simd => for finding in findings {
+                values.push(extra_text(simd, buffer, finding));
             });
-            records.extras.push(values);
+            extras.push(values);
         }
-        finders.iter_mut().for_each(Finder::prune);
+        let findings = finder.find_each(buffer, texts);
         self.spare_finders().push(finders);
+
+        let takes_numbers = matches!(self.options.content, Content::Keys);
+        dispatch!(level, simd => for (index, (text, finding)) in texts.iter_mut().zip(findings).enumerate() {
+            slots.push(self.slot(buffer, wholes[index], *text, finding));
+            let value = match finding {
+                Some(found) => value_text(simd, buffer, found.value, takes_numbers),
+                None if text.is_empty() => Err(UrlError::Empty.into()),
+                None => Err(Problem::NotJson),
+            };
+            *text = value.unwrap_or_else(|problem| {
+                outcomes.reject(index, problem);
+                Extent::new(wholes[index].start, wholes[index].start)
+            });
+        });
     }
 
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {

@@ -8,19 +8,26 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// What a look through one object found.
-#[derive(Default)]
-pub struct Found<'a> {
-    /// The JSON text of the member that was asked for.
-    pub value: Option<&'a [u8]>,
+#[derive(Clone, Copy)]
+pub struct Found<V> {
+    /// The JSON text of the member that was asked for, or where that is.
+    pub value: Option<V>,
     pub is_empty: bool,
     /// Whether some key starts with the stem that was asked about.
     pub has_stem: bool,
 }
 
+impl<V> Found<V> {
+    #[inline(always)]
+    pub fn map<W>(self, new: impl FnOnce(V) -> W) -> Found<W> {
+        Found { value: self.value.map(new), is_empty: self.is_empty, has_stem: self.has_stem }
+    }
+}
+
 /// `None` unless `object` is one. In `path`, `a.b` is nested unless a key has that very name. Case
 /// counts only between keys that differ in nothing else.
-pub fn find<'a>(object: &'a [u8], path: &str, stem: &str) -> Option<Found<'a>> {
-    let mut found = Found { is_empty: true, ..Found::default() };
+pub fn find<'a>(object: &'a [u8], path: &str, stem: &str) -> Option<Found<&'a [u8]>> {
+    let mut found = Found { value: None, is_empty: true, has_stem: false };
     let mut best_rank = 0;
     each_member(object, |key, members| {
         found.is_empty = false;

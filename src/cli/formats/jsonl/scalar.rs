@@ -2,35 +2,36 @@
 
 use fearless_simd::Simd;
 
-use crate::bytes::{Span, WINDOW_LEN};
+use crate::bytes::{Span, WINDOW_LEN, Window};
 use crate::cli::json::needs_escape;
 
-/// The length of the scalar that `text` starts with.
+/// The end of the scalar at `start`. One that `text` cuts short may seem to end past that.
 #[inline(always)]
-pub fn scalar_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
-    if text.get(0)? == b'"' {
-        return string_len(simd, text);
-    }
-    match text.bytes() {
-        [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Some(4),
-        [b'f', b'a', b'l', b's', b'e', ..] => Some(5),
-        _ => number_len(simd, text),
-    }
+pub fn scalar_end<S: Simd>(simd: S, text: Span, start: usize) -> Option<usize> {
+    let len = match text.load::<WINDOW_LEN>(start) {
+        [b'"', ..] => return string_end(simd, text, start + 1),
+        [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => 4,
+        [b'f', b'a', b'l', b's', b'e', ..] => 5,
+        bytes => number_len(simd, bytes)?,
+    };
+    Some(start + len)
 }
 
 #[inline(always)]
-fn string_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
-    let mut rest = text.skip(1);
+fn string_end<S: Simd>(simd: S, text: Span, mut at: usize) -> Option<usize> {
     loop {
-        let run = needs_escape(rest.window(simd, 0)).trailing_zeros() as usize;
-        if rest.get(run)? == b'"' {
-            return Some(text.len() - rest.len() + run + 1);
+        let bytes = text.load(at);
+        let run = needs_escape(Window::new(simd, bytes)).trailing_zeros() as usize;
+        at += run;
+        match bytes.get(run) {
+            Some(b'"') => return Some(at + 1),
+            Some(_) => at += escape_len(text.bytes().get(at..)?)?,
+            None => at = (at < text.len()).then_some(at)?,
         }
-        rest =
-            rest.skip(run + if run == WINDOW_LEN { 0 } else { escape_len(&rest.bytes()[run..])? });
     }
 }
 
+#[inline(always)]
 fn escape_len(text: &[u8]) -> Option<usize> {
     match text {
         [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Some(2),
@@ -39,27 +40,21 @@ fn escape_len(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// `None` too if it fills the window.
 #[inline(always)]
-fn number_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
-    let start = usize::from(text.get(0)? == b'-');
-    let mut end = if text.get(start)? == b'0' { start + 1 } else { digits_end(simd, text, start)? };
-    if text.get(end) == Some(b'.') {
-        end = digits_end(simd, text, end + 1)?;
+fn number_len<S: Simd>(simd: S, bytes: &[u8; WINDOW_LEN]) -> Option<usize> {
+    let digits = Window::new(simd, bytes).between(b'0', b'9');
+    let digits_end = |start: usize| {
+        let len = digits.unbounded_shr(start as u32).trailing_ones() as usize;
+        (len > 0).then_some(start + len)
+    };
+    let start = usize::from(bytes[0] == b'-');
+    let mut end = if bytes[start] == b'0' { start + 1 } else { digits_end(start)? };
+    if *bytes.get(end)? == b'.' {
+        end = digits_end(end + 1)?;
     }
-    if let Some(b'e' | b'E') = text.get(end) {
-        end = digits_end(
-            simd,
-            text,
-            end + 1 + usize::from(matches!(text.get(end + 1)?, b'+' | b'-')),
-        )?;
+    if let b'e' | b'E' = bytes.get(end)? {
+        end = digits_end(end + 1 + usize::from(matches!(bytes.get(end + 1)?, b'+' | b'-')))?;
     }
-    Some(end)
-}
-
-/// `None` if there is no digit at `start`, or a whole window of them.
-#[inline(always)]
-fn digits_end<S: Simd>(simd: S, text: Span, start: usize) -> Option<usize> {
-    let len = (text.window(simd, start).between(b'0', b'9') & text.inside(start)).trailing_ones()
-        as usize;
-    (1..WINDOW_LEN).contains(&len).then_some(start + len)
+    (end < WINDOW_LEN).then_some(end)
 }
