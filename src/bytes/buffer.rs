@@ -29,6 +29,11 @@ impl Extent {
     }
 
     #[inline(always)]
+    pub fn empty_at(at: usize) -> Self {
+        Self::new(at, at)
+    }
+
+    #[inline(always)]
     pub fn len(self) -> usize {
         self.end - self.start
     }

@@ -14,7 +14,7 @@ use super::{progress, signals};
 use crate::cli::terminal::{escaped, escaped_lines};
 
 /// The page cache takes whole, aligned blocks about a quarter faster than ragged ones.
-const BLOCK_LEN: usize = 128 << 10;
+const BLOCK_LEN: usize = 64 << 10;
 const WRITE_FAILED: &str = "cannot write the output";
 
 /// A pipe takes this much whole or not at all.

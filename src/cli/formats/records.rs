@@ -9,7 +9,7 @@ use fearless_simd::{Level, Simd};
 use super::line_ends::LineEnds;
 use super::outcomes::{Blanks, Outcomes};
 use super::table::RegularRows;
-use super::{Failure, Hints, InputFormat, Outcome, Problem, Site};
+use super::{Failure, Hints, InputFormat, Outcome, Problem, Shown, Site};
 use crate::bytes::{Buffer, Extent, IndexSet, Offsets, Span, Texts};
 use crate::cli::engine::{Feed, Framer};
 use crate::rules::{Canonicalizer, UrlError};
@@ -70,7 +70,8 @@ pub struct Records {
 /// Where in a record its answer goes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
-    pub at: usize,
+    /// What the answer takes the place of, in the buffer. Most often that is nothing.
+    pub place: Extent,
     /// How many separators must go first.
     pub separators: usize,
     /// In JSON, which of the numbered names it gets, or 0 if the line takes no answer.
@@ -212,15 +213,45 @@ impl Records {
         if problem.is_in_text() { self.given(index) } else { self.whole(index) }
     }
 
-    /// Writes a record from `at` on, with its ending.
+    /// Writes a record with its ending.
     #[inline(always)]
-    pub fn write_rest<S: Simd>(&self, simd: S, index: usize, at: usize, out: &mut Buffer) {
-        let rest =
-            self.texts.buffer.span(Extent::new(self.extent(index).start + at, self.chunk.end));
-        let len = self.extent(index).len() - at;
-        let ending_len = self.line_ends.ending_len(&rest.bytes()[len..]);
-        out.push_span(simd, rest.slice(0, len + ending_len));
-        // A table stays as it was; the reader ends its last line if more is to follow.
+    pub fn write_whole<S: Simd>(&self, simd: S, index: usize, out: &mut Buffer) {
+        let ending_len = self.ending(index).len();
+        out.push_span(simd, self.whole(index).lengthened(ending_len));
+        self.end_last_line(ending_len, out);
+    }
+
+    /// Writes each record that is shown, and has `fill` write what goes in its slot.
+    #[inline(always)]
+    pub(super) fn write_around_slots<S: Simd>(
+        &self,
+        simd: S,
+        shown: &Shown,
+        out: &mut Buffer,
+        mut fill: impl FnMut(usize, Outcome, Slot, &mut Buffer),
+    ) {
+        // From one slot to the next is one copy, unless records are left out between them.
+        let (buffer, mut unwritten) = (&self.texts.buffer, Extent::default());
+        for (index, outcome) in shown.iter() {
+            let (start, slot) = (self.wholes[index].start, self.slots[index]);
+            if start != unwritten.end {
+                out.push_span(simd, buffer.span(unwritten));
+                unwritten.start = start;
+            }
+            out.push_span(simd, buffer.span(Extent::new(unwritten.start, slot.place.start)));
+            fill(index, outcome, slot, out);
+            let end = self.wholes.get(index + 1).map_or(self.chunk.end, |next| next.start);
+            unwritten = Extent::new(slot.place.end, end);
+        }
+        out.push_span(simd, buffer.span(unwritten));
+        if let Some(last) = self.wholes.last().filter(|_| unwritten.end == self.chunk.end) {
+            self.end_last_line(self.chunk.end - last.end, out);
+        }
+    }
+
+    /// A table stays as it was; the reader ends its last line if more is to follow.
+    #[inline(always)]
+    fn end_last_line(&self, ending_len: usize, out: &mut Buffer) {
         if ending_len == 0 && self.input.delimiter.is_none() {
             out.push(b'\n');
         }

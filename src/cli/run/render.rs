@@ -58,7 +58,7 @@ impl Style {
                 });
             }
             (Self::Records, _) => dispatch!(level, simd => for &index in shown.selection().iter() {
-                records.write_rest(simd, index, 0, out);
+                records.write_whole(simd, index, out);
             }),
             _ => {}
         }

@@ -123,7 +123,8 @@ impl Finder {
         match then {
             Then::Scalar(next) => {
                 let scalars = &mut self.scalars[party.depth];
-                let passed = dispatch!(self.level, simd => pass(simd, chunk, piece, lines, rests, scalars));
+                let passed =
+                    dispatch!(self.level, simd => pass(simd, chunk, piece, lines, rests, scalars));
                 party.lines &= !passed;
                 if passed != 0 {
                     self.waiting.push(Party::new(passed, party.depth + 1, Some(next)));

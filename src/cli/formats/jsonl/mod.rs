@@ -149,15 +149,21 @@ impl JsonLines {
         self.options.free_name_number(self.name_number, |name| taken.contains(name))
     }
 
-    /// Where the answer goes in a line that holds an object.
+    /// The answer goes before the closing brace.
     #[inline(always)]
-    fn slot(&self, buffer: &Buffer, line: Extent, object: Extent, finding: Finding) -> Slot {
-        let Some(found) = finding else { return Slot::default() };
+    fn slot(&self, buffer: &Buffer, object: Extent, finding: Finding) -> Slot {
+        let Some(found) = finding else {
+            return Slot { place: Extent::empty_at(object.end), ..Slot::default() };
+        };
         let may_have_name = found.has_stem && self.options.added_name.is_some();
         Slot {
-            at: object.end - line.start - "}".len(),
+            place: Extent::empty_at(object.end - "}".len()),
             separators: (!found.is_empty).into(),
-            name_number: if may_have_name { self.name_number(buffer.at(object)) } else { self.name_number },
+            name_number: if may_have_name {
+                self.name_number(buffer.at(object))
+            } else {
+                self.name_number
+            },
         }
     }
 }
@@ -195,7 +201,14 @@ impl InputFormat for JsonLines {
     fn split(&self, records: &mut Records) {
         records.split_lines(Blanks::Empty);
         let level = records.level();
-        let Records { texts: Texts { buffer, extents: texts }, wholes, slots, outcomes, extras, .. } = records;
+        let Records {
+            texts: Texts { buffer, extents: texts },
+            wholes,
+            slots,
+            outcomes,
+            extras,
+            ..
+        } = records;
         wholes.clone_from(texts);
         // Each text is the line's object until it is the value in that.
         texts.iter_mut().for_each(|text| *text = buffer.extent_of(trimmed(buffer.at(*text))));
@@ -216,7 +229,7 @@ impl InputFormat for JsonLines {
 
         let takes_numbers = matches!(self.options.content, Content::Keys);
         dispatch!(level, simd => for (index, (text, finding)) in texts.iter_mut().zip(findings).enumerate() {
-            slots.push(self.slot(buffer, wholes[index], *text, finding));
+            slots.push(self.slot(buffer, *text, finding));
             let value = match finding {
                 Some(found) => value_text(simd, buffer, found.value, takes_numbers),
                 None if text.is_empty() => Err(UrlError::Empty.into()),
@@ -224,7 +237,7 @@ impl InputFormat for JsonLines {
             };
             *text = value.unwrap_or_else(|problem| {
                 outcomes.reject(index, problem);
-                Extent::new(wholes[index].start, wholes[index].start)
+                Extent::empty_at(text.start)
             });
         });
     }
@@ -234,22 +247,18 @@ impl InputFormat for JsonLines {
         let answers = answer.spelled(records.level());
         let member_start = |number| json::member_start(&self.options.numbered_name(number));
         let usual_start = Texts::from_iter([member_start(self.name_number)]);
-        dispatch!(records.level(), simd => for (index, outcome) in shown.iter() {
-            let (Slot { at, separators, name_number }, line) = (records.slots[index], records.whole(index));
-            if name_number > 0 {
-                out.push_span(simd, line.slice(0, at));
-                // An empty object needs no comma.
-                if name_number == self.name_number {
-                    out.push_span(simd, usual_start.span(0).skip(1 - separators));
-                } else {
-                    out.extend(&member_start(name_number).as_bytes()[1 - separators..]);
-                }
-                match outcome {
-                    Outcome::Good => json::write_answer(simd, answers.span(index), is_number, out),
-                    _ => out.push_first(*b"null", 4),
-                }
+        dispatch!(records.level(), simd => records.write_around_slots(simd, &shown, out, #[inline(always)] |index, outcome, slot, out| {
+            // An empty object needs no comma.
+            let skipped = 1 - slot.separators;
+            match slot.name_number {
+                0 => return,
+                usual if usual == self.name_number => out.push_span(simd, usual_start.span(0).skip(skipped)),
+                other => _ = out.extend(&member_start(other).as_bytes()[skipped..]),
             }
-            records.write_rest(simd, index, at, out);
-        });
+            match outcome {
+                Outcome::Good => json::write_answer(simd, answers.span(index), is_number, out),
+                _ => out.push_first(*b"null", 4),
+            }
+        }));
     }
 }

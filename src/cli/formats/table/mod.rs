@@ -180,7 +180,7 @@ impl Table {
                     wholes.push(Extent::new(row_start, end));
                     let separators = self.width.saturating_sub(cell_count) + 1;
                     slots.push(Slot {
-                        at: columns_end.take().unwrap_or(end) - row_start,
+                        place: Extent::new(columns_end.take().unwrap_or(end), end),
                         separators,
                         name_number: 0,
                     });
@@ -197,10 +197,11 @@ impl Table {
 
     fn judge_ragged(&self, records: &mut Records, index: usize, cell_count: usize) {
         let row = records.texts.buffer.at(records.wholes[index]);
-        let mut spare_cells = row[records.slots[index].at..].split(|&byte| byte == self.delimiter);
+        let place = &mut records.slots[index].place;
+        let mut spare_cells = records.texts.buffer.at(*place).split(|&byte| byte == self.delimiter);
         let has_extra = !spare_cells.all(|cell| self.dialect.text(cell).trim_ascii().is_empty());
         if has_extra {
-            records.slots[index].at = row.len();
+            place.start = place.end;
         }
         if self.repeats_heading(row) {
             records.outcomes.erase(index);
@@ -252,10 +253,8 @@ impl InputFormat for Table {
     fn write_answers(&self, shown: Shown, answer: &mut Answer, out: &mut Buffer) {
         let (records, is_text) = (shown.records, answer.format.is_none());
         let answers = answer.spelled(records.level());
-        dispatch!(records.level(), simd => for (index, outcome) in shown.iter() {
-            let Slot { at, separators, .. } = records.slots[index];
-            out.push_span(simd, records.whole(index).slice(0, at));
-            for _ in 0..separators {
+        dispatch!(records.level(), simd => records.write_around_slots(simd, &shown, out, #[inline(always)] |index, outcome, slot, out| {
+            for _ in 0..slot.separators {
                 out.push(self.delimiter);
             }
             if is_text && outcome == Outcome::Good {
@@ -263,8 +262,6 @@ impl InputFormat for Table {
             } else {
                 outcome.write_answer(simd, answers, index, out);
             }
-            let ending = records.ending(index);
-            out.push_first(*ending.load::<4>(0), ending.len());
-        });
+        }));
     }
 }
