@@ -4,7 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard};
 
 /// The chunk before is usually a few microseconds ahead, far less than sleeping and waking take.
-const MAX_SPINS: usize = 2000;
+pub fn spin_briefly_while(must_wait: impl Fn() -> bool) {
+    const MAX_SPINS: usize = 2000;
+    (0..MAX_SPINS).take_while(|_| must_wait()).for_each(|_| std::hint::spin_loop());
+}
 
 /// A value that each chunk may use once, after all chunks before it. Every chunk must.
 // Each on cache lines of its own, since different threads use neighbours at once.
@@ -33,7 +36,7 @@ impl<T> InTurn<T> {
         act: impl FnOnce(&mut T) -> R,
     ) -> R {
         let is_due = || self.next_turn.load(Ordering::Relaxed) == turn;
-        (0..MAX_SPINS).take_while(|_| !is_due()).for_each(|_| std::hint::spin_loop());
+        spin_briefly_while(|| !is_due());
         while !is_due() && chore() {}
         let mut guard = self.lock();
         guard.1 += 1;

@@ -1,14 +1,17 @@
 //! Threads: chunks are read in turn, worked on by all threads, and finished in order.
 //!
 //! Each thread takes one chunk through every stage, so its bytes stay in one core's cache. A chunk
-//! that is ready before its turn waits in a queue, and the thread that completes the run of
+//! that is ready well before its turn waits in a queue, and the thread that completes the run of
 //! chunks before it finishes it.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use super::in_turn::spin_briefly_while;
 
 /// Less input than this is done before threads could start.
 const MIN_THREADED_LEN: usize = 64 * 1024;
@@ -71,6 +74,7 @@ where
         source: Mutex::new((Some(source), 0)),
         queue: Mutex::new(queue),
         freed: Condvar::new(),
+        almost_due: AtomicU64::new(Turn::MAX),
         max_len_in_flight: threads * CHUNKS_PER_THREAD * USUAL_CHUNK_LEN,
     });
     let (sender, outcome) = mpsc::channel();
@@ -123,6 +127,8 @@ struct Shared<C, R, S> {
     source: Mutex<(Option<R>, Turn)>,
     queue: Mutex<Queue<C, S>>,
     freed: Condvar,
+    /// While a chunk is being finished, the turn after it. Otherwise a turn that never comes.
+    almost_due: AtomicU64,
     max_len_in_flight: usize,
 }
 
@@ -149,6 +155,8 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
         loop {
             let (turn, mut chunk) = self.read(self.take_spare(worker)?)?;
             chunk.iter_mut().for_each(|(chunk, _)| work(chunk));
+            // This wait costs less than having another core fetch the chunk's output.
+            spin_briefly_while(|| self.almost_due.load(Ordering::Relaxed) == turn);
             let mut queue = self.queue();
             queue.ready.insert(turn, (worker, chunk));
             if let Some(outcome) = self.finish_ready(queue) {
@@ -191,9 +199,13 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
             let turn = queue.next_turn;
             let Some((owner, next)) = queue.ready.remove(&turn) else {
                 queue.sink = Some(sink);
+                // In this order, or the thread that spins would find the queue locked.
+                drop(queue);
+                self.almost_due.store(Turn::MAX, Ordering::Relaxed);
                 return None;
             };
             drop(queue);
+            self.almost_due.store(turn + 1, Ordering::Relaxed);
             let Some((mut chunk, len)) = next else { return Some((sink, Ok(()))) };
             if let Err(error) = sink.finish(&mut chunk) {
                 return Some((sink, Err(error)));
