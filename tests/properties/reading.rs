@@ -27,12 +27,14 @@ fn quoted_if_need_be(cell: &str, delimiter: &str, always: bool) -> String {
     if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
 }
 
-const JSON_SKELETONS: [&str; 6] = [
+const JSON_SKELETONS: [&str; 8] = [
     r#"{"url":_,"n":_}"#,
     r#"{"url":_,"n":_,"url":_}"#,
     r#"{"url": _, "n":[_,_]}"#,
     r#"{"a":{"url":_,"b":_},"url":_}"#,
     r#"{"url":_,_:_}"#,
+    r#"{"url":_,"n":_"#,
+    r#"{"url":_,"n":"#,
     r#"{"url":_,"a key that is far too long to fit in one window of sixty-four bytes":_}"#,
 ];
 
@@ -44,6 +46,7 @@ fn json_value() -> impl Strategy<Value = String> {
         8 => text_of(in_string, 8).prop_map(|text| format!("\"{text}\"")),
         1 => text_of(&["\"", "\"a", "\\", "\\x", "\\u00", "\t", " "], 5),
         3 => text_of(&["0", "12", "12", "-", ".", "e", "E+", "true", "null", "fals", "{}", " "], 4),
+        1 => (58..68_usize, select(&["", ".", ".5", "e", "e-", "e-1"][..])).prop_map(|(len, end)| "7".repeat(len) + end),
     ]
 }
 
@@ -83,7 +86,7 @@ proptest! {
 
     #[test]
     fn json_lines_of_one_skeleton_are_each_checked(
-        lines in vec((select(&JSON_SKELETONS[..]), vec(json_value(), 3)), 0..40),
+        lines in vec((select(&JSON_SKELETONS[..]), vec(json_value(), 3)), 0..150),
         read_sizes in read_sizes(),
     ) {
         let line = |(skeleton, values): &(&str, Vec<String>)| {

@@ -147,7 +147,6 @@ impl Records {
     }
 
     /// Makes each line of the chunk a record, whose text `pick` finds in it.
-    #[inline(always)]
     pub(super) fn pick_from_lines(
         &mut self,
         blanks: Blanks,
@@ -156,16 +155,12 @@ impl Records {
         self.split_lines(blanks);
         self.wholes.clone_from(&self.texts.extents);
         for index in 0..self.texts.len() {
-            self.texts.replace(
-                index,
-                #[inline(always)]
-                |line| {
-                    pick(line).unwrap_or_else(|problem| {
-                        self.outcomes.reject(index, problem);
-                        line.bytes()[..0].into()
-                    })
-                },
-            );
+            self.texts.replace(index, |line| {
+                pick(line).unwrap_or_else(|problem| {
+                    self.outcomes.reject(index, problem);
+                    line.bytes()[..0].into()
+                })
+            });
         }
     }
 

@@ -14,6 +14,8 @@ use crate::bytes::{Buffer, Extent, Span, set_bits};
 const GROUP_LEN: usize = Lines::BITS as usize;
 /// Where more pieces than this can come next, the keys are most likely data.
 const MAX_BRANCHES: usize = 16;
+/// A new branch costs several parses, and where skeletons are countless it is seldom used again.
+const NEW_BRANCHES_PER_GROUP: usize = 2;
 const MAX_KEPT_LEN: usize = 512 << 10;
 
 /// Some of a group's lines, as a bit for each.
@@ -64,6 +66,8 @@ pub struct Finder {
     texts: Buffer,
     /// Whether a line found no room for its branch.
     is_crowded: bool,
+    /// How many more branches this chunk may add.
+    allowance: usize,
     /// The group's scalars, by their numbers.
     scalars: Vec<Places>,
     waiting: Vec<Party>,
@@ -71,14 +75,15 @@ pub struct Finder {
 
 impl Finder {
     pub fn new(level: Level, path: &str, stem: &str) -> Self {
-        let (pieces, texts, is_crowded, scalars, waiting) = Default::default();
+        let (pieces, texts, is_crowded, allowance, scalars, waiting) = Default::default();
         let (path, stem) = (path.to_owned(), stem.to_owned());
-        Self { level, path, stem, pieces, texts, is_crowded, scalars, waiting }
+        Self { level, path, stem, pieces, texts, is_crowded, allowance, scalars, waiting }
     }
 
     /// As [`find`] on each of `lines`, but only keys need be UTF-8.
     pub fn find_each(&mut self, buffer: &Buffer, lines: &[Extent]) -> Vec<Finding> {
         let mut findings = vec![None; lines.len()];
+        self.allowance = NEW_BRANCHES_PER_GROUP * lines.len().div_ceil(GROUP_LEN);
         for (group, findings) in lines.chunks(GROUP_LEN).zip(findings.chunks_mut(GROUP_LEN)) {
             self.find_in_group(buffer, group, findings);
         }
@@ -95,10 +100,10 @@ impl Finder {
         rests[..group.len()].copy_from_slice(group);
         let lines = group.iter().rfold(0, |lines, line| lines << 1 | Lines::from(!line.is_empty()));
         self.waiting.push(Party::new(lines, 0, (!self.pieces.is_empty()).then_some(0)));
-        while let Some(mut party) = self.waiting.pop() {
+        dispatch!(self.level, simd => while let Some(mut party) = self.waiting.pop() {
             while party.lines != 0 {
                 if let Some(piece) = party.next {
-                    self.try_piece(piece, &mut party, buffer.span_from(0), &mut rests, findings);
+                    self.try_piece(simd, piece, &mut party, buffer.span_from(0), &mut rests, findings);
                 } else {
                     let line = party.lines.trailing_zeros() as usize;
                     party.lines &= party.lines - 1;
@@ -106,12 +111,14 @@ impl Finder {
                     findings[line] = found.map(|found| found.map(|json| buffer.extent_of(json)));
                 }
             }
-        }
+        });
     }
 
     /// Takes the lines that go on with a piece out of `party`.
-    fn try_piece(
+    #[inline(always)]
+    fn try_piece<S: Simd>(
         &mut self,
+        simd: S,
         index: usize,
         party: &mut Party,
         chunk: Span,
@@ -123,20 +130,21 @@ impl Finder {
         match then {
             Then::Scalar(next) => {
                 let scalars = &mut self.scalars[party.depth];
-                let passed =
-                    dispatch!(self.level, simd => pass(simd, chunk, piece, lines, rests, scalars));
+                let passed = pass(simd, chunk, piece, lines, rests, scalars);
                 party.lines &= !passed;
                 if passed != 0 {
                     self.waiting.push(Party::new(passed, party.depth + 1, Some(next)));
                 }
             }
-            Then::End(found) => dispatch!(self.level, simd => for line in set_bits(lines) {
-                let Extent { start, end } = rests[line];
-                if start + piece.len() == end && chunk.has_at(simd, start, piece) {
-                    findings[line] = Some(found.map(|number| self.scalars[number][line]));
-                    party.lines &= !(1 << line);
+            Then::End(found) => {
+                for line in set_bits(lines) {
+                    let Extent { start, end } = rests[line];
+                    if start + piece.len() == end && chunk.has_at(simd, start, piece) {
+                        findings[line] = Some(found.map(|number| self.scalars[number][line]));
+                        party.lines &= !(1 << line);
+                    }
                 }
-            }),
+            }
         }
         (party.next, party.last_tried) = (other, Some(index));
         party.tried_count += 1;
@@ -146,8 +154,8 @@ impl Finder {
     #[inline(never)]
     fn find_new<'a>(&mut self, line: Span<'a>, party: &mut Party) -> Option<Found<&'a [u8]>> {
         let parse = |finder: &Self| find(line.bytes(), &finder.path, &finder.stem);
-        let has_room = party.tried_count < MAX_BRANCHES;
-        self.is_crowded |= !has_room;
+        self.is_crowded |= party.tried_count >= MAX_BRANCHES;
+        let has_room = party.tried_count < MAX_BRANCHES && self.allowance > 0;
         if !has_room && let Some(found) = parse(self) {
             return Some(found);
         }
@@ -161,6 +169,7 @@ impl Finder {
     }
 
     fn add_branch(&mut self, skeleton: &Skeleton, found: Found<ScalarNumber>, party: &mut Party) {
+        self.allowance -= 1;
         party.next = Some(self.pieces.len());
         if let Some(last_tried) = party.last_tried {
             self.pieces[last_tried].other = party.next;

@@ -32,7 +32,7 @@ impl<'a> Skeleton<'a> {
     /// `None` if a scalar is bad, or there are too many.
     #[inline(always)]
     pub fn cut<S: Simd>(simd: S, line: Span<'a>) -> Option<Self> {
-        let (mut at, mut scalars) = (0, Vec::new());
+        let (mut at, mut scalars) = (0, Vec::with_capacity(line.len().min(MAX_SCALARS) / 4));
         while let Some(byte) = line.get(at) {
             if b"{}[]:, \t\r".contains(&byte) {
                 at += 1;
