@@ -26,6 +26,9 @@ const SUM: [&str; 8] =
 fn a_column_or_a_key_is_summed() {
     for input in [
         "Page,Views\n/y,900\n/x?utm_source=m,\"1,200\"\n/x,5\n/y,\n/y\n",
+        "Page,Views\n/y,900.0\n/x,\"1,200.00\"\n/x,5.0\n/y,\n",
+        "Page;Views\n/y;900,0\n/x;1200,00\n/x;5.0\n",
+        "{\"page\":\"/y\",\"views\":900.0}\n{\"page\":\"/x\",\"views\":1205}\n",
         "{\"page\":\"/y\",\"views\":900}\n{\"page\":\"/x\",\"views\":\"1,205\"}\n{\"page\":\"/y\"}\n",
     ] {
         assert_eq!(pageid(&SUM, input).ok(), "1205\ta.com/x\n900\ta.com/y\n");
@@ -40,9 +43,14 @@ fn what_is_not_plainly_a_whole_number_is_not_summed() {
         (',', "1.200"),
         (',', "\"1,20\""),
         (',', "\"0,500\""),
+        (',', "1.000"),
+        (',', "1.50"),
+        (',', "\"1,00\""),
         (',', "-1"),
         (',', "1e3"),
         (';', "1,200"),
+        (';', "1,000"),
+        (';', "1.200,00"),
     ] {
         let table = format!("Page{delimiter}Views\n/x{delimiter}{cell}\n/y{delimiter}1\n");
         assert_eq!(pageid(&SUM, table).says(1, "stdin:2: no whole number"), "1\ta.com/y\n");

@@ -4,7 +4,8 @@ use crate::cli::formats::Problem;
 
 /// A whole number, perhaps with commas between its thousands. An empty cell is 0.
 pub fn parse(cell: &[u8], may_have_commas: bool) -> Result<u64, Problem> {
-    let mut groups = cell.trim_ascii().split(|&byte| may_have_commas && byte == b',');
+    let cell = without_zero_decimals(cell.trim_ascii(), may_have_commas);
+    let mut groups = cell.split(|&byte| may_have_commas && byte == b',');
     let first = groups.next().unwrap_or_default();
     // `0,500` and `1,50` have decimal commas.
     let may_lead = (1..=3).contains(&first.len()) && first[0] != b'0';
@@ -15,4 +16,13 @@ pub fn parse(cell: &[u8], may_have_commas: bool) -> Result<u64, Problem> {
         number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
     };
     first.iter().chain(groups.flatten()).try_fold(0, append).ok_or(Problem::NotAnAmount)
+}
+
+/// pandas saves `7.0` once a column has a gap. Three zeros stay, since `7.000` may be thousands.
+fn without_zero_decimals(cell: &[u8], may_have_commas: bool) -> &[u8] {
+    match cell {
+        [whole @ .., b'.', b'0'] | [whole @ .., b'.', b'0', b'0'] => whole,
+        [whole @ .., b',', b'0'] | [whole @ .., b',', b'0', b'0'] if !may_have_commas => whole,
+        _ => cell,
+    }
 }
