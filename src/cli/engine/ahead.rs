@@ -7,7 +7,9 @@ use std::thread;
 use super::Bytes;
 use crate::bytes::Buffer;
 
-const BLOCK_LEN: usize = 128 << 10;
+/// Inflating is slower at the start of each block, so blocks are large. A short input needs less.
+const BLOCK_LEN: usize = 512 << 10;
+const FIRST_BLOCK_LEN: usize = 64 << 10;
 
 pub struct ReadAhead {
     full: Receiver<io::Result<Buffer>>,
@@ -20,7 +22,7 @@ pub struct ReadAhead {
 }
 
 impl ReadAhead {
-    const WORKING_BLOCKS: usize = 16;
+    const WORKING_BLOCKS: usize = 4;
 
     /// Reads up to `lead_len` bytes more before it is first read itself.
     pub fn start(mut bytes: Bytes, lead_len: usize) -> io::Result<Self> {
@@ -29,9 +31,13 @@ impl ReadAhead {
         let fresh =
             std::iter::repeat_with(Buffer::default).take(Self::WORKING_BLOCKS + spare_count);
         thread::Builder::new().spawn(move || {
+            let mut limit = FIRST_BLOCK_LEN;
             for mut block in fresh.chain(emptied) {
+                // This takes it back from another core's cache faster than inflating's stores do.
+                block.fill(0);
                 block.clear();
-                let outcome = block.read_once(&mut bytes, BLOCK_LEN);
+                let outcome = block.read_once(&mut bytes, limit);
+                limit = BLOCK_LEN.min(2 * limit);
                 let goes_on = outcome.as_ref().is_ok_and(|&len| len > 0);
                 if filled.send(outcome.map(|_| block)).is_err() || !goes_on {
                     break;
