@@ -152,18 +152,18 @@ impl Spelling {
             }
             // Letters outside ASCII come in runs, and each of their bytes becomes an escape.
             if !stop.is_ascii() {
-                // Were its length known first, the loop would become a slow scatter on AVX-512.
-                let run = text.bytes()[at..].iter().take_while(|byte| !byte.is_ascii());
-                let written = out.push_up_to(|room: &mut [u8; 3 * WINDOW_LEN + 1]| {
-                    let mut len = 0;
-                    for (index, &byte) in (0..WINDOW_LEN).zip(run) {
+                let run = text.window(simd, at).non_ascii() & text.inside(at);
+                let run = &text.bytes()[at..at + run.trailing_ones() as usize];
+                out.push_up_to(|room: &mut [u8; 3 * WINDOW_LEN + 1]| {
+                    for (index, &byte) in run.iter().enumerate().take(WINDOW_LEN) {
                         room[3 * index..][..4]
                             .copy_from_slice(&self.tokens[0][usize::from(byte)].0.to_le_bytes());
-                        len = 3 * (index + 1);
+                        // Otherwise the loop becomes a slow scatter on AVX-512.
+                        std::hint::black_box(());
                     }
-                    len
+                    3 * run.len()
                 });
-                at += written / 3;
+                at += run.len();
                 continue;
             }
             loop {
