@@ -6,6 +6,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::aligned::AlignedBuffer;
 use super::gunzip::Gunzip;
 use crate::bytes::Buffer;
 
@@ -13,7 +14,6 @@ pub type Bytes = Box<dyn Read + Send>;
 
 /// A whole page, so that later reads of a file start on a page boundary too.
 pub const HEAD_LEN: usize = 4096;
-const INNER_BUFFER_LEN: usize = 128 * 1024;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 const BOMS: [&[u8]; 3] = [UTF8_BOM, b"\xff\xfe", b"\xfe\xff"];
@@ -74,7 +74,7 @@ pub fn decoder(bytes: Bytes, encoding: &'static Encoding) -> io::Result<Bytes> {
     const PRIMER: &[u8] = &[0; 4];
     let mut text = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding))
-        .build_with_buffer(PRIMER.chain(bytes), vec![0; INNER_BUFFER_LEN])?;
+        .build_with_buffer(PRIMER.chain(bytes), AlignedBuffer::default())?;
     text.read_exact(&mut vec![0; encoding.decode(PRIMER).0.len()])?;
     Ok(Box::new(text))
 }

@@ -1,18 +1,17 @@
 //! gzip data of any number of members, read as `gzip -d` reads it.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
 use super::Bytes;
+use super::aligned::AlignedReader;
 
-const BUFFER_LEN: usize = 128 << 10;
-
-pub struct Gunzip(GzDecoder<BufReader<Bytes>>);
+pub struct Gunzip(GzDecoder<Box<dyn BufRead + Send>>);
 
 impl Gunzip {
     pub fn new(bytes: Bytes) -> Self {
-        Self(GzDecoder::new(BufReader::with_capacity(BUFFER_LEN, bytes)))
+        Self(GzDecoder::new(Box::new(AlignedReader::new(bytes))))
     }
 
     fn read_members(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -21,8 +20,7 @@ impl Gunzip {
             if len > 0 || buffer.is_empty() || !skip_padding(self.0.get_mut())? {
                 return Ok(len);
             }
-            let nothing: Bytes = Box::new(io::empty());
-            let rest = std::mem::replace(self.0.get_mut(), BufReader::with_capacity(0, nothing));
+            let rest = std::mem::replace(self.0.get_mut(), Box::new(io::empty()));
             self.0.reset(rest);
         }
     }

@@ -2,6 +2,7 @@
 //! It knows no URL and no format.
 
 mod ahead;
+mod aligned;
 mod decode;
 mod feed;
 mod gunzip;
