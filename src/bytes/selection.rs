@@ -1,5 +1,5 @@
 //! Some of the indices of a list, picked out without a branch to mispredict.
-//! In the `structures` benchmark, that is 2.5 times as fast as `filter`.
+//! In the `structures` benchmark, that is about 3 times as fast as `filter`.
 
 use std::ops::Deref;
 

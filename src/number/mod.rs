@@ -1,4 +1,4 @@
-//! Numbers as text. In the `structures` benchmark, hex and decimal are five times as fast as `write!`.
+//! Numbers as text. In the `structures` benchmark, hex and decimal are 5 to 8 times as fast as `write!`.
 
 mod decimals;
 
