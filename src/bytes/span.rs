@@ -83,12 +83,7 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn equals<S: Simd>(self, simd: S, other: Self) -> bool {
-        self.len == other.len && self.starts_with(simd, other)
-    }
-
-    #[inline(always)]
-    pub fn starts_with<S: Simd>(self, simd: S, start: Self) -> bool {
-        (start.len <= self.len) & self.has_at(simd, 0, start)
+        self.len == other.len && self.has_at(simd, 0, other)
     }
 
     /// Whether `part` lies at `at`. The answer is arbitrary if it would not fit there.

@@ -69,8 +69,8 @@ fn choose_key<'a>(
     let (mut line_ends, mut start, mut scanned, mut line_count) = (LineEnds::Undecided, 0, 0, 0);
     let mut found = Vec::new();
     while line_count < MAX_TOP_LINES && start < MAX_TOP_LEN {
-        let Pending { text: pending, is_whole } = feed.pending();
-        let text = pending.bytes();
+        let Pending { text, is_whole } = feed.pending();
+        let text = text.bytes();
         let ending = line_ends.first_ending(text, scanned, is_whole);
         if ending.is_none() && !is_whole {
             scanned = line_ends.settled_len(text, false);
