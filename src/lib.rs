@@ -51,6 +51,7 @@ mod md5;
 mod number;
 mod rules;
 mod short;
+mod stores;
 
 pub use id::{Identifier, PageId, canonical, page_id};
 pub use number::Format;

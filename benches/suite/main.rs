@@ -11,6 +11,9 @@ mod number;
 #[path = "../../tests/reference/mod.rs"]
 mod reference;
 mod runner;
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/stores/mod.rs"]
+mod stores;
 mod structures;
 
 use std::env;
@@ -135,9 +138,9 @@ fn commands() {
     time(&inputs::list(|rng| rng.u32(..100_000_000).to_string()), &["key reverse"]);
 }
 
-/// What a second thread gains, and what sixteen could: reading and writing each take turns.
+/// What a second thread gains.
 fn threads() {
-    print_header("Job | One thread, ms | Gain on two | Reading, % | Writing, % | At most on 16");
+    print_header("Job | One thread, ms | Gain on two");
     let plain = inputs::list(inputs::plain);
     let folder = Folder::with(&plain);
     folder.write("repeats", &plain.repeat(2));
@@ -158,24 +161,7 @@ fn threads() {
         ("`count`", "count repeats"),
     ] {
         let best = folder.race(ROUNDS, &[1, 2].map(|threads| format!("pageid {job} -j {threads}")));
-        let total = folder.run(&format!("PAGEID_STAGES=1 pageid {job} -j 1 2> stages"));
-        let (mut reading, mut writing, mut on_sixteen) = (0.0, 0.0, total);
-        for line in folder.read("stages").lines().filter_map(|line| line.strip_prefix("stages ")) {
-            let times: Vec<f64> = line.split(' ').map(|time| time.parse().unwrap()).collect();
-            let sum: f64 = times.iter().sum();
-            (reading, writing) = (reading + times[0], writing + times[2]);
-            on_sixteen += (sum / 16.0).max(times[0]).max(times[2]) - sum;
-        }
-        print_row(
-            name,
-            [
-                1e3 * best[0],
-                best[0] / best[1],
-                100.0 * reading / total,
-                100.0 * writing / total,
-                total / on_sixteen,
-            ],
-        );
+        print_row(name, [1e3 * best[0], best[0] / best[1]]);
     }
 }
 

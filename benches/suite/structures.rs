@@ -4,10 +4,11 @@ use std::io::Write;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{Buffer, NameMap, Selection, TextStore, Texts};
+use crate::bytes::{Buffer, Selection, Texts};
 use crate::number::{Format, NumberFormat};
 use crate::runner::{best_seconds, print_header, print_row, seconds};
+use crate::stores::flat_table::FlatTable;
+use crate::stores::{NameMap, TextStore};
 
 const COUNT: usize = 3_000_000;
 const BATCH_LEN: usize = 2048;
@@ -30,20 +31,20 @@ pub fn structures() {
     let digests: Vec<_> = numbers.iter().map(digest).collect();
 
     let in_flat_table = || {
-        let mut table = FlatTable::<16, 8, 75>::default();
+        let (mut table, mut count) = (FlatTable::<16, 8, 75>::default(), 0);
         for batch in digests.chunks(BATCH_LEN) {
             table
                 .with_each(
                     batch,
                     |digest| *digest,
                     |&digest, slots| {
-                        slots.try_insert(digest);
+                        count += usize::from(slots.try_insert(digest).is_none());
                         Ok(())
                     },
                 )
                 .unwrap();
         }
-        table.count()
+        count
     };
     let in_hash_set = || {
         let mut set = hashbrown::HashSet::new();

@@ -1,7 +1,5 @@
 //! Some of the indices of a list, as a bit for each.
 
-use std::ops::Range;
-
 /// Bit `i` of word `w` stands for index `64 * w + i`.
 #[derive(Clone, Debug, Default)]
 pub struct IndexSet {
@@ -27,20 +25,6 @@ impl IndexSet {
     #[inline(always)]
     pub fn iter(&self) -> Indices<'_> {
         Indices { words: &self.words, taken_count: 0, bits: 0 }
-    }
-
-    /// Its indices, as ranges of neighbours.
-    pub fn runs(&self) -> impl Iterator<Item = Range<usize>> {
-        (0..).step_by(64).zip(&self.words).flat_map(|(first, &word)| {
-            let (starts, lasts) = (word & !(word << 1), word & !(word >> 1));
-            set_bits(starts)
-                .zip(set_bits(lasts))
-                .map(move |(start, last)| first + start..first + last + 1)
-        })
-    }
-
-    pub fn count(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
 }
 

@@ -4,28 +4,21 @@
 //! a [`Span`] of it is therefore in bounds, and no loop needs a scalar tail.
 
 mod buffer;
-pub mod flat_table;
-mod huge;
 mod index_set;
 mod levels;
-mod name_map;
 mod offsets;
 mod selection;
 mod span;
-mod text_store;
 mod texts;
 mod window;
 
 pub use buffer::{Buffer, Extent, OUT_OF_MEMORY, release};
-pub use huge::HugeVec;
 pub use index_set::{IndexSet, set_bits};
 pub use levels::named_levels;
 #[cfg(any(test, fuzzing))]
 pub use levels::runnable_levels;
-pub use name_map::{Entry, NameHash, NameMap};
 pub use offsets::{Offsets, note_offsets};
 pub use selection::Selection;
 pub use span::Span;
-pub use text_store::TextStore;
 pub use texts::Texts;
 pub use window::{ByteSet, Case, WINDOW_LEN, Window, low_bits};

@@ -25,39 +25,24 @@ impl Offsets {
         needles: &[u8],
     ) -> &[usize] {
         let block = text.slice(start, text.len().min(start + Self::BLOCK_LEN));
-        let (mut found, mut at) = (self.gather(block.len()), 0);
+        self.0.resize(self.0.len().max(block.len() + WINDOW_LEN), 0);
+        let (slots, mut count, mut at) = (&mut *self.0, 0, 0);
         for bytes in block.bytes().as_chunks().0 {
-            found.note::<USUAL>(start + at, Window::new(simd, bytes).any_of(needles));
+            count = note_offsets::<USUAL>(
+                slots,
+                count,
+                start + at,
+                Window::new(simd, bytes).any_of(needles),
+            );
             at += WINDOW_LEN;
         }
-        found.note::<USUAL>(start + at, block.window(simd, at).any_of(needles) & block.inside(at));
-        found.finish()
-    }
-
-    /// Starts on a block of `len` bytes.
-    #[inline(always)]
-    pub fn gather(&mut self, len: usize) -> Gathered<'_> {
-        if self.0.len() < len + WINDOW_LEN {
-            self.0.resize(len + WINDOW_LEN, 0);
-        }
-        Gathered { slots: &mut self.0, count: 0 }
-    }
-}
-
-pub struct Gathered<'a> {
-    slots: &'a mut [usize],
-    count: usize,
-}
-
-impl<'a> Gathered<'a> {
-    #[inline(always)]
-    pub fn note<const USUAL: usize>(&mut self, offset: usize, hits: u64) {
-        self.count = note_offsets::<USUAL>(self.slots, self.count, offset, hits);
-    }
-
-    #[inline(always)]
-    pub fn finish(self) -> &'a [usize] {
-        &self.slots[..self.count]
+        count = note_offsets::<USUAL>(
+            slots,
+            count,
+            start + at,
+            block.window(simd, at).any_of(needles) & block.inside(at),
+        );
+        &slots[..count]
     }
 }
 

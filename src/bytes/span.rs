@@ -118,31 +118,24 @@ impl<'a> Span<'a> {
         found != 0
     }
 
-    /// Whether every byte lies from `first` to `last`, and whether any is `needle`.
+    /// Whether every byte is ASCII, and neither a space nor a control character.
     #[inline(always)]
-    pub fn survey<S: Simd>(self, simd: S, first: u8, last: u8, needle: u8) -> (bool, bool) {
+    pub fn is_printable<S: Simd>(self, simd: S) -> bool {
         let start = self.window(simd, 0);
         let Some(last_start) = self.len.checked_sub(WINDOW_LEN) else {
-            let inside = self.inside(0);
-            return (
-                !start.between(first, last) & inside == 0,
-                start.equal_to(needle) & inside != 0,
-            );
+            return !start.between(b'!', b'~') & self.inside(0) == 0;
         };
         // Several windows a turn, needed or not: a branch after each would often be mispredicted.
         const WINDOWS: usize = 3;
-        let (mut lowest, mut highest, mut nearest, mut at) =
-            (start, start, start.xor(needle), WINDOW_LEN);
+        let (mut lowest, mut highest, mut at) = (start, start, WINDOW_LEN);
         loop {
             for _ in 0..WINDOWS {
                 let window = self.window(simd, at.min(last_start));
                 (lowest, highest) = (lowest.min(window), highest.max(window));
-                nearest = nearest.min(window.xor(needle));
                 at += WINDOW_LEN;
             }
             if at >= self.len {
-                let are_between = lowest.between(first, last) & highest.between(first, last) == !0;
-                return (are_between, nearest.equal_to(0) != 0);
+                return lowest.between(b'!', b'~') & highest.between(b'!', b'~') == !0;
             }
         }
     }

@@ -88,11 +88,6 @@ impl<S: Simd> Window<S> {
         Self(self.0.max(other.0))
     }
 
-    #[inline(always)]
-    pub fn xor(self, byte: u8) -> Self {
-        Self(self.0 ^ byte)
-    }
-
     /// The first `len` bytes, and then zeros.
     #[inline(always)]
     pub fn first(self, len: usize) -> Self {

@@ -3,17 +3,21 @@
 use jiff::{SignedDuration, Timestamp};
 use uuid::Uuid;
 
-use crate::cli::formats::Problem;
+pub enum CounterError {
+    NotANumber,
+    Negative,
+    TooWide,
+}
 
 /// The counter in `text` with its low `bits` bits, from 1 to 64, reversed.
 #[inline(always)]
-pub fn reverse_counter(text: &[u8], bits: u8) -> Result<u64, Problem> {
+pub fn reverse_counter(text: &[u8], bits: u8) -> Result<u64, CounterError> {
     let digits = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        return Err(Problem::NotANumber);
+        return Err(CounterError::NotANumber);
     }
     if text[0] == b'-' {
-        return Err(Problem::Negative);
+        return Err(CounterError::Negative);
     }
     let spare_bits = u64::BITS - u32::from(bits);
     digits
@@ -21,7 +25,7 @@ pub fn reverse_counter(text: &[u8], bits: u8) -> Result<u64, Problem> {
         .try_fold(0_u64, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))
         .filter(|counter| counter.leading_zeros() >= spare_bits)
         .map(|counter| counter.reverse_bits() >> spare_bits)
-        .ok_or(Problem::TooWide(bits))
+        .ok_or(CounterError::TooWide)
 }
 
 /// Version 4 UUIDs, from one request to the system's random source.

@@ -1,40 +1,35 @@
-//! The command line: flags to checked settings, one file a subcommand, messages and exit status.
+//! The command line. Each module here imports only those that are listed after it.
 
 mod commands;
-pub mod engine;
-pub mod formats;
-mod json;
+
+mod options;
+
 mod keys;
 mod links;
-mod options;
 mod pages;
-pub mod run;
 mod shards;
-mod terminal;
-mod usage;
 
-use std::io;
+mod job;
+
+pub mod output;
+
+pub mod formats;
+
+pub mod records;
+
+pub mod engine;
+
+mod json;
+mod terminal;
+
 use std::process::ExitCode;
 
 use anyhow::Context;
 use fearless_simd::Level;
 
 use crate::bytes::{OUT_OF_MEMORY, named_levels};
-use engine::output::warn;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Success = 0,
-    /// A bad line, two URLs that differ, or a collision.
-    Flagged = 1,
-    Failure = 2,
-}
-
-impl Status {
-    fn flagged_if(condition: bool) -> Self {
-        if condition { Self::Flagged } else { Self::Success }
-    }
-}
+use engine::{is_closed_pipe, warn};
+use output::Status;
 
 /// Runs the `pageid` command on the process's arguments. It is no part of the library's API.
 pub fn main() -> ExitCode {
@@ -44,7 +39,7 @@ pub fn main() -> ExitCode {
         warn(if report.contains(OUT_OF_MEMORY) { OUT_OF_MEMORY } else { &report });
         std::process::exit(Status::Failure as i32);
     }));
-    let status = level().and_then(|level| usage::parse().run(level)).unwrap_or_else(|error| {
+    let status = level().and_then(commands::run).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return Status::Success;
         }
@@ -60,9 +55,4 @@ fn level() -> anyhow::Result<Level> {
     let (names, levels): (Vec<_>, Vec<_>) = named_levels().into_iter().unzip();
     let found = names.iter().position(|&name| wanted == name).map(|index| levels[index]);
     found.with_context(|| format!("PAGEID_CPU must be one of {}", names.join(", ")))
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -1,17 +1,53 @@
 //! Showing users' text to a person: no control characters, no passwords, no floods.
 
 use std::fmt::Write;
+use std::path::Path;
 
-const MAX_QUOTED_CHARS: usize = 100;
+const MAX_QUOTED_LEN: usize = 100;
+pub const MAX_LISTED_NAMES: usize = 40;
 
 /// A value for a message: in quotes, cut if it is long, and with any password hidden.
 pub fn quoted(text: &[u8]) -> String {
-    let text = without_password(text);
-    let cut = text.utf8_chunks().flat_map(|chunk| {
-        chunk.valid().chars().map(char::len_utf8).chain(chunk.invalid().iter().map(|_| 1))
-    });
-    let len: usize = cut.take(MAX_QUOTED_CHARS).sum();
-    format!("\"{}{}\"", escaped(&text[..len]), if len < text.len() { "..." } else { "" })
+    quoted_around(text, |_| None)
+}
+
+/// The same, but a long value is cut so that it still shows the byte that `spot` finds in it.
+pub fn quoted_around(text: &[u8], spot: impl Fn(&[u8]) -> Option<usize>) -> String {
+    let text = without_passwords(text);
+    let piece = |start: usize, len: usize| {
+        let is_inside_char = |at: &usize| matches!(text.get(*at), Some(0x80..=0xbf));
+        let boundary = |at: usize| at + (at..at + 3).take_while(is_inside_char).count();
+        let end = boundary(start + len).min(text.len());
+        let start = if start > 0 { boundary(start).min(end) } else { 0 };
+        escaped(&text[start..end]) + if end < text.len() { "..." } else { "" }
+    };
+    let third = MAX_QUOTED_LEN / 3;
+    match spot(&text).filter(|&at| at > 2 * third && text.len() > MAX_QUOTED_LEN) {
+        Some(at) => format!("\"{}{}\"", piece(0, third), piece(at - third, 2 * third)),
+        None => format!("\"{}\"", piece(0, MAX_QUOTED_LEN)),
+    }
+}
+
+/// The first few names, each in quotes.
+pub fn listed(names: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    let mut names = names.into_iter().map(|name| quoted(name.as_ref().as_bytes()));
+    let mut shown: Vec<_> = names.by_ref().take(MAX_LISTED_NAMES).collect();
+    shown.extend(names.next().map(|_| "...".to_owned()));
+    shown.join(separator)
+}
+
+/// People give URLs in place of files, so a name can hold a password too.
+pub fn file_name(path: &Path) -> String {
+    String::from_utf8_lossy(&without_passwords(path.as_os_str().as_encoded_bytes())).into_owned()
+}
+
+/// `text` as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte);
+    match !text.is_empty() && text.bytes().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 /// `text` with control characters, and bytes that are not UTF-8, written as escapes.
@@ -44,17 +80,33 @@ pub fn escaped_lines(output: &[u8]) -> String {
     output.split(|&byte| byte == b'\n').map(escape_line).collect::<Vec<_>>().join("\n")
 }
 
+/// A password never reaches past the end of a quoted string, so each string of a JSON line or cell
+/// of a row is looked at alone.
+fn without_passwords(text: &[u8]) -> Vec<u8> {
+    let (mut shown, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for at in memchr::memchr_iter(b'"', text).filter(|&at| !text[..at].ends_with(b"\\")) {
+        is_quoted = !is_quoted;
+        if !is_quoted && text.get(at + 1).is_some_and(|next| b":,;|}] \t".contains(next)) {
+            push_without_password(&text[start..at + 2], &mut shown);
+            start = at + 2;
+        }
+    }
+    push_without_password(&text[start..], &mut shown);
+    shown
+}
+
 /// Hides all that lies between a user name's colon and the last `@`. That may be more than a
 /// password, but a bad URL is often bad because its password holds a `/`, `#` or `@`.
-pub fn without_password(text: &[u8]) -> Vec<u8> {
+fn push_without_password(text: &[u8], shown: &mut Vec<u8>) {
     let before_at = &text[..memchr::memrchr(b'@', text).unwrap_or(0)];
-    let mut colons = memchr::memchr_iter(b':', before_at);
-    let ends_scheme = |colon: usize| {
-        text[colon..].starts_with(b"://") || text[..colon].eq_ignore_ascii_case(b"mailto")
+    let ends_no_user_name = |&colon: &usize| {
+        matches!(text[colon + 1..], [b'/', b'/', ..] | [b'\\', b'/', ..])
+            || text[..colon].to_ascii_lowercase().ends_with(b"mailto")
     };
-    match colons.next().filter(|&first| !ends_scheme(first)).or_else(|| colons.next()) {
-        Some(colon) => [&text[..=colon], b"***", &text[before_at.len()..]].concat(),
-        None => text.to_vec(),
+    let mut colons = memchr::memchr_iter(b':', before_at);
+    match colons.next().filter(|first| !ends_no_user_name(first)).or_else(|| colons.next()) {
+        Some(colon) => shown.extend([&text[..=colon], b"***", &text[before_at.len()..]].concat()),
+        None => shown.extend(text),
     }
 }
 

@@ -39,8 +39,11 @@ pub struct NumberFormat {
 type Room = [u8; 40];
 
 /// Appends one number, where there is no list of them.
-#[inline]
+#[inline(always)]
 pub fn write_decimal(number: u64, out: &mut Buffer) {
+    if number < 10 {
+        return out.push(b'0' + number as u8);
+    }
     itoa::Buffer::new().format(number).bytes().for_each(|digit| out.push(digit));
 }
 

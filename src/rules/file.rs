@@ -7,6 +7,7 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::options::{HostTable, HostTables, OPTIONS, Setting};
 use super::page::table_host;
 use super::{PageRules, Rules};
 
@@ -66,39 +67,42 @@ fn read_file(file: &DeTable) -> Result<Rules, Fault> {
                 rules.base =
                     Some(url.parse().map_err(|error| (value.span(), format!("base has {error}")))?);
             }
-            (name, _) => set(&mut rules, name, key.span(), value)?,
+            (name, _) => _ = set(&mut rules, name, key.span(), value)?,
         }
     }
     if let Some(hosts) = file.get("host") {
-        rules.hosts = Arc::new(read_hosts(hosts, &rules)?);
+        let tables = Arc::new(read_hosts(hosts)?);
+        rules.hosts =
+            (!tables.is_empty()).then(|| Arc::new(HostTables { top: rules.clone(), tables }));
     }
     Ok(Rules::Page(rules))
 }
 
-fn read_hosts(tables: &Value, above: &PageRules) -> Result<BTreeMap<String, PageRules>, Fault> {
+fn read_hosts(tables: &Value) -> Result<BTreeMap<String, HostTable>, Fault> {
     let not_a_table =
         |value| wrong_type("host", value, r#"a table for each host, as in [host."example.com"]"#);
     let mut hosts = BTreeMap::new();
     for (name, table) in tables.get_ref().as_table().ok_or_else(|| not_a_table(tables))? {
-        let mut rules = PageRules { base: None, ..above.clone() };
+        let mut options = HostTable::default();
         for (key, value) in table.get_ref().as_table().ok_or_else(|| not_a_table(table))? {
             // Without quotes, each label of a host is a table inside the last.
             if value.get_ref().is_table() {
                 return Err(not_a_table(value));
             }
-            set(&mut rules, key.get_ref(), key.span(), value)?;
+            options.is_set[set(&mut options.own, key.get_ref(), key.span(), value)?] = true;
         }
         let fault = |cause: &str| (name.span(), format!("{:?} {cause}", name.get_ref()));
         let host = table_host(name.get_ref())
             .ok_or_else(|| fault("is no host; give one with no scheme, port or *"))?;
-        if hosts.insert(host, rules).is_some() {
+        if hosts.insert(host, options).is_some() {
             return Err(fault("has two tables, since case and a leading www. are ignored"));
         }
     }
     Ok(hosts)
 }
 
-fn set(rules: &mut PageRules, name: &str, at: Range<usize>, value: &Value) -> Result<(), Fault> {
+/// Returns the index of the option.
+fn set(rules: &mut PageRules, name: &str, at: Range<usize>, value: &Value) -> Result<usize, Fault> {
     let flag = || value.get_ref().as_bool().ok_or_else(|| wrong_type(name, value, "true or false"));
     let names = || -> Result<Vec<String>, Fault> {
         let not_names = |value| wrong_type(name, value, r#"a list of names, as in ["a", "b"]"#);
@@ -107,20 +111,13 @@ fn set(rules: &mut PageRules, name: &str, at: Range<usize>, value: &Value) -> Re
             .map(|item| item.get_ref().as_str().map(str::to_owned).ok_or_else(|| not_names(item)))
             .collect()
     };
-    match name {
-        "keep-case" => rules.keep_case = flag()?,
-        "keep-fragment" => rules.keep_fragment = flag()?,
-        "keep-routes" => rules.keep_routes = flag()?,
-        "strip-query" => rules.strip_query = flag()?,
-        "strip-tracking" => rules.strip_tracking = flag()?,
-        "strip-www" => rules.strip_www = flag()?,
-        "strip-trailing-slash" => rules.strip_trailing_slash = flag()?,
-        "only-param" => rules.only_params = names()?,
-        "strip-param" => rules.strip_params.extend(names()?),
-        "strip-path-param" => rules.strip_path_params.extend(names()?),
-        _ => return Err((at, format!("unknown key {name:?}"))),
+    let index = OPTIONS.iter().position(|&(option, _)| option == name);
+    let index = index.ok_or_else(|| (at, format!("unknown key {name:?}")))?;
+    match OPTIONS[index].1 {
+        Setting::Flag(place) => *place(rules) = flag()?,
+        Setting::Names(place) => *place(rules) = names()?,
     }
-    Ok(())
+    Ok(index)
 }
 
 fn wrong_type(name: &str, value: &Value, wanted: &str) -> Fault {

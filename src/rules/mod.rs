@@ -10,11 +10,11 @@ mod spelling;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::bytes::{Extent, IndexSet, Texts};
+use crate::bytes::{Extent, Texts};
 pub use error::UrlError;
 pub use file::RulesFileError;
-pub use options::{PageRules, Rules};
-use page::Page;
+pub use options::{OPTIONS, PageRules, Rules, Setting};
+use page::PageParser;
 pub use page::{
     Base, Hosts, has_scheme_twice, link_text, path_start, trim_bytes, trim_space, write_location,
 };
@@ -35,14 +35,14 @@ pub struct Canonicalizer {
 
 #[derive(Clone)]
 enum Parser {
-    Page(Box<Page>),
+    Page(Box<PageParser>),
     Php(Box<Php>),
 }
 
 impl Canonicalizer {
     pub fn new(level: Level, rules: &Rules) -> Self {
         let parser = match rules {
-            Rules::Page(rules) => Parser::Page(Box::new(Page::new(level, rules))),
+            Rules::Page(rules) => Parser::Page(Box::new(PageParser::new(level, rules))),
             Rules::Php => Parser::Php(Box::default()),
         };
         Self { level, parser, lone_url: Texts::default(), lone_form: Texts::default() }
@@ -52,15 +52,6 @@ impl Canonicalizer {
     /// index goes to `reject`.
     pub fn write_all(&mut self, urls: &Texts, forms: &mut Texts, reject: Reject) {
         self.parser.write_all(self.level, urls, forms, reject);
-    }
-
-    /// Some URLs of the last list. Each of the others has a dot or a colon in its host, and holds
-    /// only printable ASCII other than `;`, and characters from U+00C0 to U+07FF.
-    pub fn unusual(&self) -> Option<&IndexSet> {
-        match &self.parser {
-            Parser::Page(page) => Some(page.unusual()),
-            Parser::Php(_) => None,
-        }
     }
 
     pub fn canonical(&mut self, url: &[u8]) -> Result<&[u8], UrlError> {
@@ -92,7 +83,7 @@ impl Rules {
     /// The parts of `form`, the canonical form of a URL whose own are `given`.
     pub(crate) fn parts_of_form<'a>(&self, form: &'a [u8], given: &Parts) -> Parts<'a> {
         match self {
-            Self::Page(_) => Page::parts_of_form(form),
+            Self::Page(_) => PageParser::parts_of_form(form),
             Self::Php => Php::parts_of_form(form, given),
         }
     }

@@ -47,6 +47,66 @@ pub struct PageRules {
     pub strip_trailing_slash: bool,
     /// Resolve each text against this URL, as a browser resolves a link.
     pub base: Option<super::Base>,
-    /// The whole rules for each host that a rules file names, and for its subdomains.
-    pub(crate) hosts: Arc<BTreeMap<String, PageRules>>,
+    pub(crate) hosts: Option<Arc<HostTables>>,
+}
+
+/// The part of a rules file that gives hosts, and their subdomains, options of their own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HostTables {
+    /// The options at the top of the file. No table holds a copy, since there may be 100,000 tables.
+    pub top: PageRules,
+    pub tables: Arc<BTreeMap<String, HostTable>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct HostTable {
+    pub own: PageRules,
+    /// Whether the table sets each of [`OPTIONS`].
+    pub is_set: [bool; OPTIONS.len()],
+}
+
+/// Where an option's value is kept.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    Flag(fn(&mut PageRules) -> &mut bool),
+    Names(fn(&mut PageRules) -> &mut Vec<String>),
+}
+
+/// Each option under its name in a rules file, which is also its long flag. The narrowest come first.
+pub const OPTIONS: [(&str, Setting); 10] = [
+    ("strip-www", Setting::Flag(|rules| &mut rules.strip_www)),
+    ("strip-trailing-slash", Setting::Flag(|rules| &mut rules.strip_trailing_slash)),
+    ("strip-tracking", Setting::Flag(|rules| &mut rules.strip_tracking)),
+    ("keep-case", Setting::Flag(|rules| &mut rules.keep_case)),
+    ("keep-routes", Setting::Flag(|rules| &mut rules.keep_routes)),
+    ("keep-fragment", Setting::Flag(|rules| &mut rules.keep_fragment)),
+    ("strip-param", Setting::Names(|rules| &mut rules.strip_params)),
+    ("strip-path-param", Setting::Names(|rules| &mut rules.strip_path_params)),
+    ("only-param", Setting::Names(|rules| &mut rules.only_params)),
+    ("strip-query", Setting::Flag(|rules| &mut rules.strip_query)),
+];
+
+impl PageRules {
+    /// The same flags, without the lists of names.
+    pub(crate) fn flags(&self) -> Self {
+        let (strip_path_params, strip_params, only_params, base, hosts) = Default::default();
+        Self { strip_path_params, strip_params, only_params, base, hosts, ..*self }
+    }
+}
+
+impl HostTable {
+    /// Its own options, with the flags of `top` where it sets none.
+    pub fn with_flags_of(&self, top: &PageRules) -> PageRules {
+        let (mut rules, mut top) = (self.own.clone(), top.flags());
+        for (&(_, setting), is_set) in OPTIONS.iter().zip(self.is_set) {
+            if let (Setting::Flag(flag), false) = (setting, is_set) {
+                *flag(&mut rules) = *flag(&mut top);
+            }
+        }
+        rules
+    }
+
+    pub fn sets(&self, name: &str) -> bool {
+        OPTIONS.iter().zip(self.is_set).any(|(&(option, _), is_set)| is_set && option == name)
+    }
 }

@@ -5,8 +5,9 @@ use std::io;
 use hashbrown::HashMap;
 
 use super::{Claim, CodeStore, ShortCode};
-use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{Buffer, TextStore};
+use crate::bytes::Buffer;
+use crate::stores::TextStore;
+use crate::stores::flat_table::FlatTable;
 
 #[derive(Default)]
 pub struct MemoryStore {

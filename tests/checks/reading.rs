@@ -1,18 +1,18 @@
 //! Cutting input into records, and printing them.
 
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use memchr::memmem;
 use serde_json::{Map, Value};
 
-use crate::bytes::{Buffer, Texts, runnable_levels};
-use crate::cli::engine::UTF8_BOM;
-use crate::cli::formats::{
-    Answer, Column, Content, FormatName, Inputs, ReadOptions, Reader, Shown,
-};
-use crate::cli::run::Style;
-use crate::rules::{Canonicalizer, Rules, has_scheme_twice, trim_bytes};
+use crate::bytes::{Buffer, runnable_levels};
+use crate::cli::engine::{Bytes, Origin, Readiness, UTF8_BOM};
+use crate::cli::formats::{Chunk, Column, Content, FormatName, Inputs, Purpose, Reader, Request};
+use crate::cli::output::{Report, render};
+use crate::cli::records::{Answers, Outcome};
+use crate::rules::{Rules, has_scheme_twice, trim_bytes};
 
 /// Gives out its bytes in reads of the given sizes, over and over.
 struct Trickle {
@@ -33,21 +33,25 @@ pub struct Transcript {
     pub texts: Vec<Vec<u8>>,
     /// The indices of the records that the format passes on as good.
     pub good: Vec<usize>,
-    /// Each bad record's line and problem.
-    pub problems: Vec<(usize, String)>,
     pub output: Vec<u8>,
-    pub line_count: usize,
-    pub erased_count: usize,
-    pub is_table: bool,
+    /// With the counts and the failure, these decide the exit status.
+    pub messages: Vec<String>,
+    /// How many records were good, blank and bad, and how many lines or rows were passed over.
+    pub counts: [usize; 4],
     pub failure: Option<String>,
 }
 
-/// A format to read in, and a column to read.
+/// A format to read in, or a column of URLs or of keys to read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Reading {
     Detected,
     From(FormatName),
     Column(&'static str),
+    Keys(&'static str),
+}
+
+pub(crate) fn answer() -> Purpose {
+    Purpose::Answer("copy".to_owned())
 }
 
 /// The transcript, which must be the same on every back end.
@@ -55,30 +59,27 @@ pub(crate) fn transcribe(
     bytes: &[u8],
     read_sizes: &[usize],
     reading: Reading,
-    style: Style,
+    purpose: Purpose,
 ) -> Transcript {
     let at_level = |level: Level| {
-        let mut options = ReadOptions {
-            added_name: (style == Style::Plain).then(|| "copy".to_owned()),
-            keeps_endings: style == Style::Records,
-            prints_rows: matches!(style, Style::Plain | Style::Records),
-            ..ReadOptions::new(level, Content::Pages { site: None, rules: Rules::default() })
+        let content = if let Reading::Keys(_) = reading {
+            Content::Keys
+        } else {
+            Content::Pages(Rules::default())
         };
+        let mut request = Request::new(level, content, None);
+        request.set_purpose(purpose.clone());
         // Clearing room for full reads would take most of the time.
-        options.pace.read_budget = options.pace.record_cost * (bytes.len() + 1).max(4096);
+        request.pace.read_budget = request.pace.record_cost * (bytes.len() + 1).max(4096);
         match reading {
             Reading::Detected => {}
-            Reading::From(format) => options.from = Some(format),
-            Reading::Column(name) => {
-                options.columns =
+            Reading::From(format) => request.from = Some(format),
+            Reading::Column(name) | Reading::Keys(name) => {
+                request.columns =
                     vec![name.parse().map_or(Column::Named(name.into()), Column::Numbered)];
             }
         }
-        let trickle = Trickle {
-            bytes: io::Cursor::new(bytes.to_vec()),
-            sizes: Vec::from(read_sizes).into_iter().cycle(),
-        };
-        read_all(Reader::new(Inputs::Stream(Box::new(trickle)), options, 1), style)
+        read_all(Arc::new(request), bytes.to_vec(), read_sizes.to_vec())
     };
     let mut transcripts = runnable_levels().into_iter().map(at_level);
     let first = transcripts.next().unwrap();
@@ -86,34 +87,41 @@ pub(crate) fn transcribe(
     first
 }
 
-fn read_all(mut reader: Reader, style: Style) -> Transcript {
-    let (mut records, mut output) = (reader.new_records(), Buffer::default());
-    let (mut all, mut forms) = (Transcript::default(), Texts::default());
-    let mut canonicalizer = Canonicalizer::new(records.level(), &Rules::default());
-    while reader.fill(&mut records).is_some() {
-        records.split();
-        canonicalizer.write_all(&records.texts, &mut forms, &mut |_, _| ());
-        records.check_format(Some(&canonicalizer));
-        let range = 0..records.texts.len();
-        let good = range.clone().filter(|&index| records.outcomes.is_good(index));
-        all.good.extend(good.map(|index| all.texts.len() + index));
-        let problems = records.bad().map(|bad| records.problem(bad));
-        all.problems.extend(
-            problems.map(|(line, problem, _)| (all.line_count + line + 1, problem.to_string())),
-        );
+fn read_all(request: Arc<Request>, bytes: Vec<u8>, read_sizes: Vec<usize>) -> Transcript {
+    let open = move |_: &Origin| {
+        let trickle = Trickle {
+            bytes: io::Cursor::new(bytes.clone()),
+            sizes: read_sizes.clone().into_iter().cycle(),
+        };
+        Ok((Box::new(trickle) as Bytes, Readiness::default()))
+    };
+    let inputs = Inputs::Files(vec![Origin::File("in".into())]);
+    let (mut reader, mut report) = (
+        Reader::new(inputs, Arc::clone(&request), Box::new(open)),
+        Report::new(Arc::clone(&request)),
+    );
+    let (mut all, mut chunk, mut output) =
+        (Transcript::default(), Chunk::default(), Buffer::default());
+    while reader.read(&mut chunk) {
+        chunk.split(&request);
+        let records = &chunk.records;
+        all.good
+            .extend(records.outcomes.indices(Outcome::Good).map(|index| all.texts.len() + index));
         all.texts.extend(records.texts.iter().map(<[u8]>::to_vec));
-        all.line_count += records.line_count;
-        all.erased_count += records.outcomes.erased_count;
-        all.is_table = records.input.delimiter.is_some();
-        let answer = Answer { texts: records.texts.clone(), ..Answer::texts("copy") };
-        style.render(
-            Shown { records: &records, range, skips_invalid: false },
-            &mut [answer],
-            &mut output,
-        );
-        all.failure = records.failure.take().map(|failure| failure.to_string());
+        let mut answers = Answers { texts: records.texts.clone(), ..Answers::texts("copy") };
+        output.clear();
+        render(&request, &chunk, 0..records.count(), &mut answers, &mut output);
+        all.output.extend(&*output);
+        all.messages.extend(report.add(records));
+        all.failure = chunk.failure.as_ref().map(|failure| report.failure_message(failure));
     }
-    Transcript { output: output.to_vec(), ..all }
+    let counts = &report.counts;
+    let blank_count = counts[Outcome::BlankLine] + counts[Outcome::BlankRow];
+    all.counts = [counts[Outcome::Good], blank_count, counts[Outcome::Bad], counts.passed_over()];
+    if all.failure.is_none() {
+        all.messages.extend(report.closing_messages());
+    }
+    all
 }
 
 /// The transcript of one whole read, which reads of `read_sizes` must give too.
@@ -121,17 +129,10 @@ pub(crate) fn transcribe_alike(
     bytes: &[u8],
     read_sizes: &[usize],
     reading: Reading,
-    style: Style,
+    purpose: Purpose,
 ) -> Transcript {
-    let whole = transcribe(bytes, &[usize::MAX], reading, style);
-    let split = transcribe(bytes, read_sizes, reading, style);
-    // The read that meets damaged gzip gives nothing, so the run may end sooner or later.
-    if whole.failure.as_ref().is_some_and(|failure| failure.contains("damaged")) {
-        assert!(split.failure.is_some());
-        assert!(split.texts.iter().zip(&whole.texts).all(|(ours, theirs)| ours == theirs));
-    } else {
-        assert_eq!(split, whole);
-    }
+    let whole = transcribe(bytes, &[usize::MAX], reading, purpose.clone());
+    assert_eq!(transcribe(bytes, read_sizes, reading, purpose), whole);
     whole
 }
 
@@ -143,46 +144,54 @@ fn is_plain_text(bytes: &[u8]) -> bool {
 /// However reads split the input, the lines are those of a plain reading, in every style.
 pub fn check_lines(bytes: &[u8], read_sizes: &[usize]) {
     let lines = lines_of(bytes);
-    for style in [Style::Plain, Style::WithInput, Style::Json, Style::Records] {
-        let read = transcribe_alike(bytes, read_sizes, Reading::From(FormatName::Lines), style);
+    for purpose in [answer(), Purpose::AnswerWithInput, Purpose::AnswerAsJson, Purpose::Filter] {
+        let read =
+            transcribe_alike(bytes, read_sizes, Reading::From(FormatName::Lines), purpose.clone());
         if read.failure.is_some() || !is_plain_text(bytes) {
             continue;
         }
         assert_eq!(read.texts, lines);
-        let printed = |line: &Vec<u8>| match style {
-            Style::WithInput => [line, &b"\t"[..], line, b"\n"].concat(),
-            Style::Json => {
+        let printed = |line: &Vec<u8>| match purpose {
+            Purpose::AnswerWithInput => [line, &b"\t"[..], line, b"\n"].concat(),
+            Purpose::AnswerAsJson => {
                 let text = serde_json::Value::from(String::from_utf8_lossy(line));
                 format!("{{\"input\":{text},\"copy\":{text}}}\n").into_bytes()
             }
             _ => [line, &b"\n"[..]].concat(),
         };
-        if style == Style::Records {
+        if purpose == Purpose::Filter {
             assert!(matches!(read.output.strip_prefix(bytes), Some(b"" | b"\n")));
-        } else {
+        } else if read.good.len() == lines.len() {
             assert_eq!(read.output, lines.iter().flat_map(printed).collect::<Vec<_>>());
         }
     }
 }
 
-/// However reads split the input, the same rows come out, and only a repeated heading is left out.
+/// However reads split the input, the same rows come out, and a message counts any that do not.
 /// Read again, the output has the same cells, and each answer under its header.
 pub fn check_table(bytes: &[u8], read_sizes: &[usize]) {
-    for column in ["url", "1", "2"].map(Reading::Column) {
-        let rows = transcribe_alike(bytes, read_sizes, column, Style::Records);
-        transcribe_alike(bytes, read_sizes, column, Style::Plain);
-        if rows.failure.is_none() && rows.is_table && rows.erased_count == 0 && is_plain_text(bytes)
-        {
-            assert_eq!(rows.output, bytes);
+    let is_other_format = matches!(bytes.trim_ascii_start().first(), Some(b'<' | b'{' | b'[' | 0))
+        || memmem::find(bytes, b" \"").is_some();
+    for column in
+        [Reading::Column("url"), Reading::Column("1"), Reading::Column("2"), Reading::Keys("url")]
+    {
+        let rows = transcribe_alike(bytes, read_sizes, column, Purpose::Filter);
+        transcribe_alike(bytes, read_sizes, column, answer());
+        if rows.failure.is_none() && is_plain_text(bytes) && !is_other_format {
+            assert_eq!(
+                rows.output != bytes,
+                rows.messages.iter().any(|message| message.contains("repeated the header"))
+            );
         }
     }
 
     // Below these rows, no other can become the header.
     let table = [b"n,url,note\n1,a.com,\n2,b.com,\n", bytes].concat();
-    let read = transcribe(&table, read_sizes, Reading::Column("url"), Style::Plain);
-    let [cells, answers] = ["url", "copy"]
-        .map(|name| transcribe(&read.output, read_sizes, Reading::Column(name), Style::Nothing));
-    if read.erased_count + cells.erased_count == 0 && !bytes.contains(&b'#') {
+    let read = transcribe(&table, read_sizes, Reading::Column("url"), answer());
+    let [cells, answers] = ["url", "copy"].map(|name| {
+        transcribe(&read.output, read_sizes, Reading::Column(name), Purpose::Summarize)
+    });
+    if read.counts[3] + cells.counts[3] == 0 {
         assert_eq!(cells.texts, read.texts);
         for index in read.good {
             let (answer, text) = (&answers.texts[index], &read.texts[index]);
@@ -193,9 +202,9 @@ pub fn check_table(bytes: &[u8], read_sizes: &[usize]) {
 
 /// A list's texts are its lines, and a line with a space in its path is never good.
 pub fn check_list(bytes: &[u8], read_sizes: &[usize]) {
-    transcribe_alike(bytes, read_sizes, Reading::Detected, Style::Records);
+    transcribe_alike(bytes, read_sizes, Reading::Detected, Purpose::Filter);
     let list = [b"a.com\n", bytes].concat();
-    let read = transcribe_alike(&list, read_sizes, Reading::Detected, Style::Plain);
+    let read = transcribe_alike(&list, read_sizes, Reading::Detected, answer());
     assert_eq!(read.texts, lines_of(&list));
     for line in read.good.iter().map(|&index| &read.texts[index]) {
         let (Ok(url), Ok(form)) = (trim_bytes(line), crate::canonical(line)) else { continue };
@@ -212,7 +221,7 @@ pub fn check_list(bytes: &[u8], read_sizes: &[usize]) {
 
 /// Each line gets one text. It is a URL in the line, unless entities or escapes were undone.
 fn check_picked(bytes: &[u8], read_sizes: &[usize], format: FormatName) -> Vec<Vec<u8>> {
-    let read = transcribe_alike(bytes, read_sizes, Reading::From(format), Style::WithInput);
+    let read = transcribe_alike(bytes, read_sizes, Reading::From(format), Purpose::AnswerWithInput);
     if read.failure.is_none() && is_plain_text(bytes) {
         let lines = lines_of(bytes);
         assert_eq!(read.texts.len(), lines.len());
@@ -227,10 +236,28 @@ fn check_picked(bytes: &[u8], read_sizes: &[usize], format: FormatName) -> Vec<V
     read.good.iter().map(|&index| read.texts[index].clone()).collect()
 }
 
+/// The first URL of each line is among all the URLs, and a message counts lines that have more.
 pub fn check_text(bytes: &[u8], read_sizes: &[usize]) {
+    let all = transcribe_alike(bytes, read_sizes, Reading::From(FormatName::Urls), Purpose::Filter);
+    let first = transcribe(bytes, read_sizes, Reading::From(FormatName::Text), answer());
+    if all.failure.is_none() {
+        let has_more = all.texts.len() > first.counts[0] + first.counts[2];
+        assert_eq!(
+            has_more,
+            first.messages.iter().any(|message| message.starts_with("in: only the first"))
+        );
+    }
     for url in check_picked(bytes, read_sizes, FormatName::Text) {
-        assert!(url.to_ascii_lowercase().starts_with(b"http"), "{}", url.escape_ascii());
-        assert!(!str::from_utf8(&url).is_ok_and(|url| url.contains(char::is_whitespace)));
+        assert!(
+            url.to_ascii_lowercase().starts_with(b"http") && all.texts.contains(&url),
+            "{}",
+            url.escape_ascii()
+        );
+        let may_be_enclosed = bytes.iter().any(|byte| b"=<&".contains(byte));
+        assert!(
+            may_be_enclosed
+                || !str::from_utf8(&url).is_ok_and(|url| url.contains(char::is_whitespace))
+        );
     }
 }
 
@@ -245,16 +272,14 @@ pub fn check_log(bytes: &[u8], read_sizes: &[usize]) {
 
 /// Each object's text is what `serde_json` finds in it, and its output is that object and a member.
 pub fn check_jsonl(bytes: &[u8], read_sizes: &[usize]) {
-    transcribe_alike(bytes, read_sizes, Reading::Column("a.url"), Style::Plain);
+    transcribe_alike(bytes, read_sizes, Reading::Column("a.url"), answer());
     let input = [b"{\"url\":\"a.com\"}\n", bytes].concat();
-    let read = transcribe_alike(&input, read_sizes, Reading::Column("url"), Style::Plain);
+    let read = transcribe_alike(&input, read_sizes, Reading::Column("url"), answer());
     let (lines, printed) = (lines_of(&input), lines_of(&read.output));
     assert_eq!(lines.len(), printed.len());
     for (index, (line, printed)) in lines.iter().zip(printed).enumerate() {
-        let is_json = serde_json::from_slice::<serde::de::IgnoredAny>(
-            line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii(),
-        )
-        .is_ok();
+        let object = line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii();
+        let is_json = is_json(object);
         assert!(
             is_json
                 || (!read.good.contains(&index)
@@ -277,9 +302,14 @@ pub fn check_sitemap(bytes: &[u8], read_sizes: &[usize]) {
     let inside = [b"<urlset><url><loc>", bytes, b"</loc></url></urlset>"].concat();
     for xml in [bytes, &inside] {
         let read =
-            transcribe_alike(xml, read_sizes, Reading::From(FormatName::Sitemap), Style::Records);
+            transcribe_alike(xml, read_sizes, Reading::From(FormatName::Sitemap), Purpose::Filter);
         assert_eq!(read.output.iter().filter(|&&byte| byte == b'\n').count(), read.texts.len());
     }
+}
+
+/// Bytes that are not UTF-8 count as text, and numbers and nesting may be of any size.
+fn is_json(text: &[u8]) -> bool {
+    serde_json::from_str::<&serde_json::value::RawValue>(&String::from_utf8_lossy(text)).is_ok()
 }
 
 fn lines_of(mut rest: &[u8]) -> Vec<Vec<u8>> {

@@ -89,7 +89,7 @@ fn a_piped_table_needs_a_column() {
     }
     pageid(&["--base", "a.com"], "Page,Views\n/x,5\n").says(2, "--column");
     assert_eq!(
-        pageid(&["canon", "--site", "a.com"], "/x,y\n/z,w\n").ok(),
+        pageid(&["canon", "--site", "a.com"], "/x,y\n/z,w\n").says(0, "--column 1"),
         "a.com/x,y\na.com/z,w\n"
     );
 }

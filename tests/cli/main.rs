@@ -3,6 +3,7 @@
 
 mod apache;
 mod audit;
+mod cases;
 mod compare;
 mod count;
 mod encodings;
@@ -12,6 +13,8 @@ mod help;
 mod id;
 mod jsonl;
 mod key;
+mod layout;
+mod limits;
 mod lines;
 mod link;
 mod link_files;

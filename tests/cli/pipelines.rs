@@ -51,12 +51,12 @@ fn a_coprocess_gets_each_answer_before_it_sends_the_next_line() {
         return skip("this bash has no coproc");
     }
     let both = format!("{A}\n{B}\n");
-    assert_eq!(converse("", r"'\n' 'P\n' 'a.com\n' 'b.com\r\n'"), format!("\n\n{both}"));
+    assert_eq!(converse("", r"'P\n' '\n' 'a.com\n' 'b.com\r\n'"), format!("\n\n{both}"));
     assert_eq!(converse("", r"'a.com\r' '\nb.com\r\n'"), both);
     assert_eq!(converse("", r"'a.com\r' 'b.com\r'"), both);
-    assert_eq!(converse("--encoding latin1", r"'\n' 'a.com\n'"), format!("\n{A}\n"));
+    assert_eq!(converse("--from lines --encoding latin1", r"'\n' 'a.com\n'"), format!("\n{A}\n"));
     assert_eq!(
-        converse("-c url", r"'n,url\n' '1,a.com\n'"),
+        converse("-c url", r"'n,url\n1,a.com\n' ''"),
         format!("n,url,page_id\n1,a.com,{A}\n")
     );
     assert_eq!(converse("unique", r"'a.com\n' 'a.com\nb.com\n'"), "a.com\nb.com\n");
@@ -70,10 +70,14 @@ fn a_coprocess_gets_each_answer_before_it_sends_the_next_line() {
         converse("", r"'<urlset><url><loc>a.com</loc>' '</url><url><loc>b.com</loc><'"),
         both
     );
-    assert_eq!(converse("-c url", r"'{}\n'"), "{\"page_id\":null}\n");
     assert_eq!(
-        converse("canon -c url", r"'url\n' '\n' 'a.com\n'"),
-        "url,canonical\n,\na.com,a.com\n"
+        converse("-c u", r#"'{"u":null}\n' '{}\n'"#),
+        "{\"u\":null,\"page_id\":null}\n{\"page_id\":null}\n"
+    );
+    assert_eq!(converse("key reverse --bits 2 -c n", r"'n\n' '1\n'"), "n,key\n1,2\n");
+    assert_eq!(
+        converse("canon -c url", r"'url\nb.com\n' '' '\n' 'a.com\n'"),
+        "url,canonical\nb.com,b.com\n,\na.com,a.com\n"
     );
     // Once the threads have started, too.
     assert_eq!(

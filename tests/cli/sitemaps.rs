@@ -58,7 +58,7 @@ fn one_line_may_hold_a_sitemap_of_any_size() {
 fn other_markup_is_refused_but_a_url_in_brackets_is_not() {
     for xml in [
         "<!DOCTYPE html>\n<html><br>",
-        "<?xml version='1.0'?><rss></rss>",
+        "<?xml version='1.0'?><svg></svg>",
         "<a href=\"https://a.com\">",
     ] {
         pageid(&[], xml).refuses("--from text");

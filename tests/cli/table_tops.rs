@@ -5,7 +5,7 @@ use crate::support::{Folder, pageid};
 #[test]
 fn a_title_is_not_the_header() {
     for title in
-        ["Report by,URL\n", "URL\n\nDate,2026\n", "URL,https://a.com/\n", "By,URL\nSite,b.com\n\n"]
+        ["Report by,URL\n", "URL\n\nDate,2026\n", "URL,https://a.com/\n", "By,URL\nSite,\n\n"]
     {
         let run = pageid(
             &["canon", "-c", "url"],
@@ -33,17 +33,17 @@ fn a_name_that_is_a_number_goes_in_quotes() {
 
 #[test]
 fn a_numbered_column_finds_its_delimiter() {
-    for (row, answer) in [
-        ("a.com/x;1", ";a.com/x"),
-        ("a.com/x|1", "|a.com/x"),
-        ("a.com/x;1,50", ";a.com/x"),
-        ("a.com/x,One | Two", ",a.com/x"),
-        ("a.com/x;sid=1", ",a.com/x;sid=1"),
-    ] {
+    for (row, answer) in
+        [("a.com/x;1", ";a.com/x"), ("a.com/x|1", "|a.com/x"), ("a.com/x;sid=1", ",a.com/x;sid=1")]
+    {
         assert_eq!(
             pageid(&["canon", "-c", "1"], format!("{row}\n")).ok(),
             format!("{row}{answer}\n")
         );
+    }
+    for (row, answer) in [("a.com/x;1,50", ";a.com/x"), ("a.com/x,One | Two", ",a.com/x")] {
+        let run = pageid(&["canon", "-c", "1"], format!("{row}\n"));
+        assert_eq!(run.says(0, "name the right one with -d"), format!("{row}{answer}\n"));
     }
     let run = pageid(&["canon", "-c", "1"], "a.com/x;y\nb.com\n");
     assert_eq!(run.ok(), "a.com/x;y,a.com/x;y\nb.com,b.com\n");
@@ -66,7 +66,7 @@ fn an_analytics_export_keeps_its_total_and_later_tables() {
     let args = ["unique", "-c", "page", "--site", "https://a.com"];
     for export in [ANALYTICS.to_owned(), ANALYTICS.replace("\n\n", "\n,\n").replace('\n', "\r\n")] {
         let expected = export.replace("/A,4\r\n", "").replace("/A,4\n", "");
-        assert_eq!(pageid(&args, export).ok(), expected);
+        assert_eq!(pageid(&args, export).says(0, "passed over 4 lines"), expected);
     }
     let run = pageid(&["canon", "-c", "url"], "n,url\n#1,a.com\n\n#2,b.com\n");
     assert!(run.ok().ends_with("#2,b.com,b.com\n"));
@@ -76,7 +76,7 @@ fn an_analytics_export_keeps_its_total_and_later_tables() {
 fn what_follows_a_table_waits_for_the_last_one() {
     let folder = Folder::new().with("1.csv", ANALYTICS).with("2.csv", "Page,Views\n/b,1");
     let run = folder.pageid(&["unique", "-c", "page", "--site", "a.com", "1.csv", "2.csv"], "");
-    assert_eq!(run.ok(), ANALYTICS.replace("/A,4", "/b,1"));
+    assert_eq!(run.says(0, "1.csv: passed over 4"), ANALYTICS.replace("/A,4", "\n/b,1"));
 }
 
 #[test]
@@ -88,7 +88,9 @@ fn several_tables_share_one_header() {
     let expected = "\u{feff}Crawl\n\"url\",n\na.com/x,1\na.com/y,3\n";
     assert_eq!(folder.bash("pageid unique -c url 1.csv 2.csv").ok(), expected);
     assert_eq!(
-        folder.bash("(cat 1.csv; echo; cat 2.csv 1.csv) | pageid unique -c url").ok(),
+        folder
+            .bash("(cat 1.csv; echo; cat 2.csv 1.csv) | pageid unique -c url")
+            .says(0, "left out 3 rows"),
         expected
     );
     folder

@@ -27,7 +27,9 @@ fn each_line_gives_its_first_url() {
         ("https://a.com/s?a=1&#038;p=2\u{200b}", "a.com/s?a=1&p=2"),
         ("https://https://a.com/x", "a.com/x"),
     ] {
-        assert_eq!(pageid(&["canon", "--from", "text"], line).ok(), format!("{form}\n"), "{line}");
+        let run = pageid(&["canon", "--from", "text"], line);
+        let output = if line.contains("b.com") { run.says(0, "--from urls") } else { run.ok() };
+        assert_eq!(output, format!("{form}\n"), "{line}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Properties on generated input. Set `PROPTEST_CASES` for a longer run.
 
+mod counting;
 mod page_rules;
 mod reading;
 mod short_codes;

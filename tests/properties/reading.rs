@@ -9,8 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::checks::reading::*;
-use crate::cli::formats::FormatName;
-use crate::cli::run::Style;
+use crate::cli::formats::{FormatName, Purpose};
 
 const LINES: Reading = Reading::From(FormatName::Lines);
 
@@ -18,11 +17,11 @@ fn text_of(parts: &'static [&'static str], most: usize) -> impl Strategy<Value =
     vec(select(parts), 0..most).prop_map(|parts| parts.concat())
 }
 
-fn read_sizes() -> impl Strategy<Value = Vec<usize>> {
+pub fn read_sizes() -> impl Strategy<Value = Vec<usize>> {
     vec(prop_oneof![1..4_usize, 1..200_usize], 1..5)
 }
 
-fn quoted_if_need_be(cell: &str, delimiter: &str, always: bool) -> String {
+pub fn quoted_if_need_be(cell: &str, delimiter: &str, always: bool) -> String {
     let needs_quotes = always || cell.contains(delimiter) || cell.contains(['"', '\r', '\n']);
     if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
 }
@@ -56,7 +55,7 @@ proptest! {
     #[test]
     fn any_text_gives_the_same_records_however_reads_split_it(
         start in select(&["", "url\n", "a,url\r", "url\tb\r\n", "\u{feff}url;b\n"][..]),
-        text in text_of(&["a", "url", "a.com/", "\n#", "bbbbbbbbbbbbbbbbbbbbbbbb", ",", ",", "\t", ";", "\"", "\"\"", "\n", "\n", "\r\n", "\r", " "], 60),
+        text in text_of(&["a", "url", "a.com/", "\n#", "\n\n# ", "bbbbbbbbbbbbbbbbbbbbbbbb", ",", ",", "\t", ";", "\"", "\"\"", "\n", "\n", "\r\n", "\r", " "], 60),
         read_sizes in read_sizes(),
     ) {
         let input = format!("{start}{text}");
@@ -66,7 +65,7 @@ proptest! {
 
     #[test]
     fn lines_of_urls_and_prose_are_read_alike_however_reads_split_them(
-        text in text_of(&["a.com/", "https://", "https://a.com/x", "HTTP://", "b", " ", "(", ")", "[", "\"", "<", ">", ".", ",", "。", "#", "&amp;", "&#38;", "&nbsp;", "\\x41", "\\\"", " HTTP/1.1\" 200", "\u{200b}", "\n", "\n", "\r"], 40),
+        text in text_of(&["a.com/", "https://", "https://a.com/x", "HTTP://", "b", " ", "(", ")", "[", "\"", "<", ">", ".", ",", "。", "#", "&amp;", "&#38;", "&nbsp;", "\\x41", " href=\"", "](", "](<", "\\(", "\\\"", " HTTP/1.1\" 200", "\u{200b}", "\n", "\n", "\r"], 40),
         read_sizes in read_sizes(),
     ) {
         check_list(text.as_bytes(), &read_sizes);
@@ -97,7 +96,7 @@ proptest! {
 
     #[test]
     fn xml_is_read_alike_however_reads_split_it(
-        text in text_of(&["a.com/é", "&amp;", "&#x41;", "&", "&x;", "<![CDATA[<&>]]>", "<!-- > -->", "</loc></url>\n<url><loc>", "</loc><i:loc>b</i:loc><loc a='>'>", "<b/>", "<", ">", "\r\n"], 20),
+        text in text_of(&["a.com/é", "&amp;", "&#x41;", "&", "&x;", "<![CDATA[<&>]]>", "<!-- > -->", "</loc></url>\n<url><loc>", "</loc><i:loc>b</i:loc><loc a='>'>", "<b/>", "</loc></url><page/><url></url><url><loc>", "<?x ?>", "<", ">", "\r\n"], 20),
         read_sizes in read_sizes(),
     ) {
         check_sitemap(text.as_bytes(), &read_sizes);
@@ -112,7 +111,7 @@ proptest! {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
         encoder.write_all(text.as_bytes()).unwrap();
         let mut packed = encoder.finish().unwrap();
-        let read = |bytes: &[u8]| transcribe(bytes, &read_sizes, LINES, Style::Records);
+        let read = |bytes: &[u8]| transcribe(bytes, &read_sizes, LINES, Purpose::Filter);
         prop_assert_eq!(read(&packed), read(text.as_bytes()));
 
         const HEADER_LEN: usize = 10;
@@ -140,7 +139,7 @@ proptest! {
             table += &format!("{}{ending}", line(row));
             expected += &format!("{}{delimiter}{}{ending}", line(row), quoted_if_need_be(&row[1], delimiter, false));
         }
-        let transcript = transcribe(table.as_bytes(), &read_sizes, Reading::Column("url"), Style::Plain);
+        let transcript = transcribe(table.as_bytes(), &read_sizes, Reading::Column("url"), answer());
         prop_assert_eq!(transcript.texts, rows.iter().map(|row| row[1].as_bytes()).collect::<Vec<_>>());
         prop_assert_eq!(String::from_utf8(transcript.output).unwrap(), expected);
     }
@@ -155,12 +154,12 @@ fn the_size_limit_is_exact_for_every_line_ending() {
                 format!("a\n{}{ending}", "b".repeat(len)).as_bytes(),
                 &[usize::MAX],
                 LINES,
-                Style::Nothing,
+                Purpose::Summarize,
             )
         };
-        assert_eq!((read(LIMIT).line_count, read(LIMIT).failure), (2, None));
+        assert_eq!((read(LIMIT).texts.len(), read(LIMIT).failure), (2, None));
         let refused = read(LIMIT + 1);
-        assert_eq!((refused.line_count, refused.failure.unwrap().contains("16 MiB")), (1, true));
+        assert!(refused.failure.unwrap().starts_with("in:2: a line or row is longer"));
     }
 }
 
@@ -169,9 +168,9 @@ fn damaged_gzip_fails_however_reads_split_it() {
     // A header, a stored block of two lines, and then a block of a type that does not exist.
     let gzip = b"\x1f\x8b\x08\0\0\0\0\0\0\xff\0\x04\0\xfb\xffa\nb\n\x07";
     for read_size in [1, 5, usize::MAX] {
-        let transcript = transcribe(gzip, &[read_size], LINES, Style::Records);
+        let transcript = transcribe(gzip, &[read_size], LINES, Purpose::Filter);
         assert!(transcript.failure.unwrap().contains("the gzip data is damaged"));
-        assert!(b"a\nb\n".starts_with(&transcript.output));
+        assert_eq!(transcript.output, b"a\nb\n");
     }
 }
 
@@ -182,7 +181,7 @@ fn a_last_line_may_end_in_a_bare_cr_and_a_key_may_hold_no_control_character() {
 }
 
 #[test]
-fn a_list_is_checked_alike_when_few_lines_are_unusual_and_their_hosts_are_known() {
+fn each_doubtful_line_is_found_among_many_good_ones() {
     let odd = [
         "http://http://a.com",
         "http://1.2.3.4\u{200b}",
@@ -193,6 +192,6 @@ fn a_list_is_checked_alike_when_few_lines_are_unusual_and_their_hosts_are_known(
     let list: String =
         (0..600).map(|n| format!("{}\n", odd.get(n % 30).unwrap_or(&"http://é.fr/?a"))).collect();
     check_list(list.as_bytes(), &[2000]);
-    let read = transcribe(list.as_bytes(), &[2000], Reading::Detected, Style::Plain);
-    assert_eq!(read.problems.len(), 20 * odd.len());
+    let read = transcribe(list.as_bytes(), &[2000], Reading::Detected, answer());
+    assert_eq!(read.counts[2], 20 * odd.len());
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use fearless_simd::Level;
 
-use crate::cli::Status;
-use crate::cli::engine::output::Output;
+use crate::cli::engine::{InTurn, print};
+use crate::cli::formats::Purpose;
 use crate::cli::options::{FileArgs, FormatOption, RuleOptions};
-use crate::cli::pages::{PageFinder, Pages, SeenPages, Sighting, Sightings, collision_chance};
-use crate::cli::run::{Batch, Report, State, Style};
+use crate::cli::output::Status;
+use crate::cli::pages::{PageFinder, SeenPages, Sightings, collision_chance};
+use crate::cli::records::{Counts, Outcome};
 use crate::cli::terminal::quoted;
 use crate::{Format, PageId};
 
@@ -27,99 +28,70 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-pub fn run(Args { files, json, format, rules }: Args, level: Level) -> Result<Status> {
-    let (rules, content) = rules.checked()?;
-    let audit = Audit { json, format: format.format, ..Audit::default() };
-    let (mut finder, seen) = (PageFinder::new(level, &rules), Arc::clone(&audit.seen));
-    let compute =
-        move |Batch { records, findings: (pages, sightings), .. }: &mut Batch<0, Findings>| {
-            finder.find(records, pages);
-            let outcome = seen.see_all(
-                records.turn,
-                &pages.digests,
-                |index| records.outcomes.is_good(index),
-                sightings,
-            );
-            records.fail_on(outcome);
-        };
-    files.run(level, content, Style::Nothing)?.with_state(compute, audit)
-}
-
-type Findings = (Pages, Sightings);
-
-#[derive(Default)]
-struct Audit {
-    json: bool,
-    format: Format,
-    seen: Arc<SeenPages>,
-    duplicates: usize,
-    /// Each ID that pages share, and the canonical form of the second page to have it.
-    shared_ids: BTreeMap<PageId, Vec<u8>>,
-}
-
-impl State<0> for Audit {
-    type Findings = Findings;
-
-    fn settle(
-        &mut self,
-        Batch { findings: (pages, sightings), .. }: &mut Batch<0, Findings>,
-    ) -> Result<()> {
-        for (index, &sighting) in sightings.each.iter().enumerate() {
-            self.duplicates += usize::from(sighting == Sighting::Repeat);
-            if sighting == Sighting::NewWithTakenId {
-                let id = PageId::of(pages.digests[index]);
-                self.shared_ids.entry(id).or_insert_with(|| pages.forms[index].to_vec());
-            }
-        }
-        Ok(())
-    }
-
-    fn finish(self, report: &Report, mut output: Output) -> Result<Status> {
-        let figures = self.figures(report);
-        let text = if self.json { self.as_json(&figures) } else { self.as_text(&figures) };
-        output.write(text.as_bytes(), false)?;
-        Ok(Status::flagged_if(report.conclude() == Status::Flagged || !self.shared_ids.is_empty()))
-    }
-}
-
+/// Each ID that pages share, and the canonical form of the second page to have it.
+type SharedIds = BTreeMap<PageId, Vec<u8>>;
 /// A label for people, a key for JSON, and the value.
 type Figure = (&'static str, &'static str, String);
 
-impl Audit {
-    fn figures(&self, report: &Report) -> [Figure; 7] {
-        let pages = self.seen.end_run();
-        let blank_count = report.record_count - report.bad_count - pages - self.duplicates;
-        let chance =
-            if pages < 2 { "0".to_owned() } else { format!("{:.1e}", collision_chance(pages)) };
-        [
-            ("lines", "lines", report.record_count.to_string()),
-            ("blank lines", "blank_lines", blank_count.to_string()),
-            ("bad lines", "bad_lines", report.bad_count.to_string()),
-            ("pages", "pages", pages.to_string()),
-            ("duplicates", "duplicates", self.duplicates.to_string()),
-            ("ID collisions", "collisions", self.shared_ids.len().to_string()),
-            ("collision chance", "collision_chance", chance),
-        ]
-    }
+pub fn run(Args { files, json, format, rules }: Args, level: Level) -> Result<Status> {
+    let (rules, request) = rules.checked(level)?;
+    let (mut finder, mut sightings) = (PageFinder::new(level, &rules), Sightings::default());
+    let state = Arc::new((SeenPages::default(), InTurn::new(SharedIds::new())));
+    let shared = Arc::clone(&state);
+    let report = files.job(request, Purpose::Summarize)?.run(move |records, _| {
+        finder.find(records);
+        shared.0.mark_repeats(records, &finder.digests, &mut sightings)?;
+        shared.1.take_turn(records.turn, |ids| {
+            for &index in &sightings.with_taken_id {
+                ids.entry(PageId::of(finder.digests[index]))
+                    .or_insert_with(|| finder.forms[index].to_vec());
+            }
+        });
+        Ok(())
+    })?;
+    let shared_ids = state.1.between_runs(std::mem::take);
+    let figures = figures(&report.counts, shared_ids.len());
+    let text = if json { as_json } else { as_text }(&figures, &shared_ids, format.format);
+    print(text.as_bytes())?;
+    Ok(Status::flagged_if(report.conclude() == Status::Flagged || !shared_ids.is_empty()))
+}
 
-    fn as_text(&self, figures: &[Figure]) -> String {
-        let shared = |(id, second): (&PageId, &Vec<u8>)| {
-            (
-                "shared ID",
-                format!("{} ({} and an earlier page)", id.format(self.format), quoted(second)),
-            )
-        };
-        let rows = figures
-            .iter()
-            .map(|(label, _, value)| (*label, value.clone()))
-            .chain(self.shared_ids.iter().map(shared));
-        rows.map(|(label, value)| format!("{label:<17} {value}\n")).collect()
-    }
+fn figures(counts: &Counts, collision_count: usize) -> Vec<Figure> {
+    let [bad, pages, repeats] =
+        [Outcome::Bad, Outcome::Good, Outcome::Repeat].map(|outcome| counts[outcome]);
+    let blank = counts[Outcome::BlankLine] + counts[Outcome::BlankRow];
+    let usual = [
+        ("lines", "lines", blank + bad + pages + repeats),
+        ("blank lines", "blank_lines", blank),
+        ("bad lines", "bad_lines", bad),
+        ("pages", "pages", pages),
+        ("duplicates", "duplicates", repeats),
+        ("ID collisions", "collisions", collision_count),
+    ];
+    let others = [("passed over", "passed_over", counts.passed_over())];
+    let chance =
+        if pages < 2 { "0".to_owned() } else { format!("{:.1e}", collision_chance(pages)) };
+    let as_figure = |(label, key, count): (_, _, usize)| (label, key, count.to_string());
+    let others = others.into_iter().filter(|&(.., count)| count > 0).map(as_figure);
+    usual
+        .map(as_figure)
+        .into_iter()
+        .chain([("collision chance", "collision_chance", chance)])
+        .chain(others)
+        .collect()
+}
 
-    fn as_json(&self, figures: &[Figure]) -> String {
-        let ids: Vec<_> = self.shared_ids.keys().map(|id| id.format(self.format)).collect();
-        let fields: String =
-            figures.iter().map(|(_, key, value)| format!(r#""{key}":"{value}","#)).collect();
-        format!("{{{fields}\"shared_ids\":{}}}\n", serde_json::Value::from(ids))
-    }
+fn as_text(figures: &[Figure], shared_ids: &SharedIds, format: Format) -> String {
+    let shared = shared_ids.iter().map(|(id, second)| {
+        ("shared ID", format!("{} ({} and an earlier page)", id.format(format), quoted(second)))
+    });
+    let rows = figures.iter().map(|(label, _, value)| (*label, value.clone())).chain(shared);
+    rows.map(|(label, value)| format!("{label:<17} {value}\n")).collect()
+}
+
+fn as_json(figures: &[Figure], shared_ids: &SharedIds, format: Format) -> String {
+    let ids = serde_json::Value::from_iter(shared_ids.keys().map(|id| id.format(format)));
+    let fields: String =
+        figures.iter().map(|(_, key, value)| format!(r#""{key}":"{value}","#)).collect();
+    format!("{{{fields}\"shared_ids\":{ids}}}\n")
 }

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use clap_complete::Shell;
 use clap_mangen::Man;
+use fearless_simd::Level;
 
-use crate::cli::Status;
-use crate::cli::engine::output::print;
-use crate::cli::usage::definition;
+use super::usage::definition;
+use crate::cli::engine::print;
+use crate::cli::output::Status;
 
 #[derive(clap::Args)]
 pub struct CompletionArgs {
@@ -14,7 +15,10 @@ pub struct CompletionArgs {
     shell: Shell,
 }
 
-pub fn completions(CompletionArgs { shell }: CompletionArgs) -> Result<Status> {
+#[derive(clap::Args)]
+pub struct ManArgs {}
+
+pub fn completions(CompletionArgs { shell }: CompletionArgs, _: Level) -> Result<Status> {
     // Rendered to memory, because the generator panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut definition(), "pageid", &mut script);
@@ -22,7 +26,7 @@ pub fn completions(CompletionArgs { shell }: CompletionArgs) -> Result<Status> {
 }
 
 /// One page for the whole program, with a section for each subcommand.
-pub fn man() -> Result<Status> {
+pub fn man(_: ManArgs, _: Level) -> Result<Status> {
     let mut root = definition().disable_help_subcommand(true);
     root.build();
     let mut page = Vec::new();

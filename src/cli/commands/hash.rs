@@ -3,10 +3,9 @@
 use anyhow::Result;
 use fearless_simd::Level;
 
-use crate::cli::Status;
-use crate::cli::formats::Content;
+use crate::cli::formats::{Content, Request};
 use crate::cli::options::{Choice, FormatOption, RecordArgs, arguments_named, one_of};
-use crate::cli::run::Batch;
+use crate::cli::output::Status;
 use crate::cli::shards::{Algorithm, Hasher};
 
 /// Those that a Jedis ring can use come first.
@@ -38,8 +37,14 @@ pub struct Args {
 
 pub fn run(Args { algo, records, format }: Args, level: Level) -> Result<Status> {
     let mut hasher = Hasher::new(level, algo);
-    let run = records.run(level, Content::Keys, "hash", [format.numbers("hash", algo.bits())])?;
-    run.answer(move |Batch { records, answers: [hashes], .. }| {
+    let job = records.job(
+        Request::new(level, Content::Keys, None),
+        "hash",
+        format.numbers("hash", algo.bits()),
+    )?;
+    let report = job.run(move |records, hashes| {
         hasher.hash_all(&records.texts, &mut hashes.numbers);
-    })
+        Ok(())
+    })?;
+    Ok(report.conclude())
 }

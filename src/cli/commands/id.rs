@@ -3,10 +3,9 @@
 use anyhow::Result;
 use fearless_simd::{Level, dispatch};
 
-use crate::cli::Status;
-use crate::cli::formats::Answer;
 use crate::cli::options::{FormatOption, RecordArgs, RuleOptions};
-use crate::cli::run::Batch;
+use crate::cli::output::Status;
+use crate::cli::records::Answers;
 use crate::id::{Digester, PageId};
 use crate::rules::Canonicalizer;
 
@@ -21,24 +20,19 @@ pub struct Args {
 }
 
 pub fn run(Args { records, format, rules }: Args, level: Level) -> Result<Status> {
-    let (rules, content) = rules.checked()?;
+    let (rules, request) = rules.checked(level)?;
     let (mut digester, mut digests) = (Digester::new(level, &rules), Vec::new());
-    let answers = [Answer::texts("canonical"), format.numbers("id", u64::BITS)];
-    records.run(level, content, "page_id", answers)?.answer(
-        move |Batch { records, answers: [forms, ids], .. }| {
-            digester.digest_all(
-                &records.texts,
-                &mut forms.texts,
-                &mut digests,
-                &mut records.outcomes.rejecter(),
-            );
-            records.check_format(Some(&digester.canonicalizer));
-            ids.numbers.resize(digests.len(), 0);
-            dispatch!(level, _ => for (id, &digest) in ids.numbers.iter_mut().zip(&digests) {
-                *id = PageId::of(digest).0;
-            });
-        },
-    )
+    let answers = Answers { text_name: Some("canonical"), ..format.numbers("id", u64::BITS) };
+    let job = records.job(request, "page_id", answers)?;
+    let report = job.run(move |records, Answers { texts: forms, numbers: ids, .. }| {
+        digester.digest_all(&records.texts, forms, &mut digests, &mut records.outcomes.rejecter());
+        ids.resize(digests.len(), 0);
+        dispatch!(level, _ => for (id, &digest) in ids.iter_mut().zip(&digests) {
+            *id = PageId::of(digest).0;
+        });
+        Ok(())
+    })?;
+    Ok(report.conclude())
 }
 
 pub fn run_canon(args: Args, level: Level) -> Result<Status> {
@@ -46,11 +40,12 @@ pub fn run_canon(args: Args, level: Level) -> Result<Status> {
     if args.records.json {
         return run(args, level);
     }
-    let (rules, content) = args.rules.checked()?;
+    let (rules, request) = args.rules.checked(level)?;
     let mut canonicalizer = Canonicalizer::new(level, &rules);
-    let run = args.records.run(level, content, "canonical", [Answer::texts("canonical")])?;
-    run.answer(move |Batch { records, answers: [forms], .. }| {
+    let job = args.records.job(request, "canonical", Answers::texts("canonical"))?;
+    let report = job.run(move |records, forms| {
         canonicalizer.write_all(&records.texts, &mut forms.texts, &mut records.outcomes.rejecter());
-        records.check_format(Some(&canonicalizer));
-    })
+        Ok(())
+    })?;
+    Ok(report.conclude())
 }

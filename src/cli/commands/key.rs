@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use fearless_simd::Level;
 
 use crate::bytes::{Buffer, Texts};
-use crate::cli::Status;
-use crate::cli::engine::output::Output;
-use crate::cli::formats::{Content, Problem};
-use crate::cli::keys::{distinct_timestamps, random_uuids, reverse_counter};
+use crate::cli::engine::Output;
+use crate::cli::formats::{Content, Request};
+use crate::cli::keys::{CounterError, distinct_timestamps, random_uuids, reverse_counter};
 use crate::cli::options::{FormatOption, RecordArgs, arguments_named};
-use crate::cli::run::Batch;
+use crate::cli::output::Status;
+use crate::cli::records::Problem;
 use crate::cli::shards::{Algorithm, Hasher};
 use crate::rules::{UrlError, trim_bytes};
 
@@ -67,7 +67,7 @@ impl Count {
         for done in (0..self.count).step_by(KEYS_PER_WRITE as usize) {
             out.clear();
             write((self.count - done).min(KEYS_PER_WRITE) as usize, &mut out)?;
-            output.write(&out, false)?;
+            output.write(&out)?;
         }
         Ok(Status::Success)
     }
@@ -97,26 +97,36 @@ fn time_key_writer(level: Level) -> impl FnMut(usize, &mut Buffer) -> Result<()>
 }
 
 fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> Result<Status> {
-    let run = records.run(level, Content::Keys, "key", [format.numbers("key", bits.into())])?;
-    run.answer(move |Batch { records, answers: [keys], .. }| {
+    let job = records.job(
+        Request::new(level, Content::Keys, None),
+        "key",
+        format.numbers("key", bits.into()),
+    )?;
+    let too_wide = Problem::new(format!("a number wider than {bits} bits").leak());
+    let report = job.run(move |records, keys| {
         keys.numbers.clear();
         keys.numbers.extend(records.texts.iter().enumerate().map(|(index, text)| {
-            reverse_counter(text, bits).or_else(|_| reverse_untrimmed(text, bits)).unwrap_or_else(
-                |problem| {
-                    records.outcomes.reject(index, problem);
-                    0
-                },
-            )
+            let key =
+                reverse_counter(text, bits).or_else(|_| reverse_untrimmed(text, bits, too_wide));
+            key.inspect_err(|&problem| records.outcomes.reject(index, problem)).unwrap_or(0)
         }));
-    })
+        Ok(())
+    })?;
+    Ok(report.conclude())
 }
 
 /// Spaces, quotes, blank lines and comments mean what they do in a URL list.
-fn reverse_untrimmed(text: &[u8], bits: u8) -> Result<u64, Problem> {
-    match trim_bytes(text) {
-        Err(error) if error.is_blank_line() => Err(error.into()),
+#[cold]
+fn reverse_untrimmed(text: &[u8], bits: u8, too_wide: Problem) -> Result<u64, Problem> {
+    let counter = match trim_bytes(text) {
+        Err(error) if error.is_blank_line() => return Err(error.into()),
         // As databases export a missing value.
-        Ok("NULL" | "\\N") => Err(UrlError::Empty.into()),
-        trimmed => reverse_counter(trimmed.map_or(text, str::as_bytes), bits),
-    }
+        Ok("NULL" | "\\N") => return Err(UrlError::Empty.into()),
+        trimmed => trimmed.map_or(text, str::as_bytes),
+    };
+    reverse_counter(counter, bits).map_err(|error| match error {
+        CounterError::NotANumber => Problem::new("no whole number"),
+        CounterError::Negative => Problem::new("a negative number"),
+        CounterError::TooWide => too_wide,
+    })
 }

@@ -7,10 +7,10 @@ use fearless_simd::Level;
 
 use super::hash::RING_ALGORITHMS;
 use crate::bytes::Texts;
-use crate::cli::Status;
-use crate::cli::formats::{Answer, Content};
+use crate::cli::formats::{Content, Request};
 use crate::cli::options::{Choice, RecordArgs, arguments_named, one_of};
-use crate::cli::run::Batch;
+use crate::cli::output::Status;
+use crate::cli::records::Answers;
 use crate::cli::shards::{Algorithm, Hasher, Naming, Ring, key_tag, parse_nodes};
 
 /// clap would turn `{n}` into a line break, so a style code, which shows as nothing, stands inside it.
@@ -49,9 +49,10 @@ pub fn run(Args { nodes, algo, naming, key_tags, records }: Args, level: Level) 
     let names: Texts = nodes.iter().map(|node| &node.name).collect();
     let (mut hasher, mut tags, mut hashes) =
         (Hasher::new(level, algo), Texts::default(), Vec::new());
-    let mut run = records.run(level, Content::Keys, "node", [Answer::texts("node")])?;
-    run.read_options.allow_for(names.iter().map(<[u8]>::len).max().unwrap_or(0));
-    run.answer(move |Batch { records, answers: [Answer { texts: owners, .. }], .. }| {
+    let mut job =
+        records.job(Request::new(level, Content::Keys, None), "node", Answers::texts("node"))?;
+    job.request.allow_for(names.iter().map(<[u8]>::len).max().unwrap_or(0));
+    let report = job.run(move |records, Answers { texts: owners, .. }| {
         if key_tags {
             tags.clear();
             records.texts.iter().for_each(|key| tags.push(key_tag(key)));
@@ -61,5 +62,7 @@ pub fn run(Args { nodes, algo, naming, key_tags, records }: Args, level: Level) 
         owners.clear();
         owners.buffer.extend(&names.buffer);
         owners.extents.extend(hashes.iter().map(|&hash| names.extents[ring.owner(hash)]));
-    })
+        Ok(())
+    })?;
+    Ok(report.conclude())
 }

@@ -1,20 +1,24 @@
 //! `pageid short`.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use fearless_simd::Level;
 
 use crate::ShortCode;
-use crate::bytes::Buffer;
-use crate::cli::engine::output::Output;
-use crate::cli::formats::{Answer, Content};
-use crate::cli::links::{LinkWriter, WRITE_BUDGET, exception, parse_prefix};
+use crate::bytes::Texts;
+use crate::cli::engine::warn;
+use crate::cli::engine::{InTurn, is_closed_pipe};
+use crate::cli::formats::{Content, Request};
+use crate::cli::job::Job;
+use crate::cli::links::{Exception, LinkWriter, WRITE_BUDGET, exception, parse_prefix};
 use crate::cli::options::{Database, RecordArgs, SiteOption};
-use crate::cli::run::{Batch, Report, State};
+use crate::cli::output::{Report, Status};
+use crate::cli::records::{Answers, Records};
 use crate::cli::terminal::counted;
-use crate::cli::{Status, is_closed_pipe, warn};
 use crate::rules::trim_bytes;
 use crate::short::{Claim, MemoryStore, long_codes, make_claims, settle_claims};
 
@@ -32,103 +36,109 @@ pub struct Args {
     site: SiteOption,
 }
 
+/// The codes given that are longer than a CRC-32's.
+type LongCodes = HashSet<ShortCode>;
+
 pub fn run(Args { db, prefix, records, site }: Args, level: Level) -> Result<Status> {
-    let mut run = records.run(
-        level,
-        Content::Links { site: site.site()? },
+    let mut job = records.job(
+        Request::new(level, Content::Links, site.site()?),
         "code",
-        [Answer::texts("code")],
+        Answers::texts("code"),
     )?;
-    run.read_options.allow_for(prefix.len());
-    let is_stored = db.is_some();
-    let store = match db.map(|path| Database { path }) {
-        None => Store::Memory(MemoryStore::default()),
-        Some(db) => {
-            // SQLite takes nearly all the time, so more threads would only hold more such batches.
-            (run.read_options.pace.gather_budget, run.threads) = (WRITE_BUDGET, 1);
-            Store::Database(db.named(LinkWriter::create(&db.path))?, db)
-        }
+    job.request.allow_for(prefix.len());
+    let codes = Codes { level, prefix, claims: Vec::new() };
+    let (report, long_codes) = match db {
+        Some(path) => store(job, codes, &Database { path })?,
+        None => only_print(job, codes)?,
     };
-    let codes = Codes { store, prefix: prefix.clone(), long_codes: HashSet::new() };
-    run.with_state(move |batch| claim_crc_codes(batch, &prefix), codes).map_err(|error| {
-        match is_stored && is_closed_pipe(&error) {
-            true => anyhow!("the output was closed, so the rest of the input was not stored"),
-            false => error,
-        }
-    })
-}
-
-/// Answers each URL with its CRC-32 code, which all but a few will keep.
-fn claim_crc_codes(batch: &mut Batch<1, Vec<Claim>>, prefix: &str) {
-    let Batch { records, answers: [links], findings: claims, .. } = batch;
-    make_claims(records.level(), &records.texts, claims, &mut records.outcomes.rejecter());
-    links.texts.reset(records.texts.len());
-    for claim in claims {
-        links.texts.set_with(claim.index, |out| write_link(prefix, claim.code, out));
+    if !long_codes.is_empty() {
+        let urls = counted(long_codes.len(), "URL");
+        warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));
     }
+    Ok(report.conclude())
 }
 
-#[inline(always)]
-fn write_link(prefix: &str, code: ShortCode, out: &mut Buffer) {
-    if !prefix.is_empty() {
-        out.extend(prefix.as_bytes());
-    }
-    code.write(out);
+fn only_print(job: Job, mut codes: Codes) -> Result<(Report, LongCodes)> {
+    let state = Arc::new(InTurn::new((MemoryStore::default(), LongCodes::new())));
+    let shared = Arc::clone(&state);
+    let report = job.run(move |records, links| {
+        codes.claim(records, &mut links.texts);
+        shared.take_turn(records.turn, |(memory, long_codes)| {
+            let settled = settle_claims(memory, &codes.claims, &records.texts.buffer)
+                .map_err(|_| io::Error::other("out of memory for so many URLs; use --db"))?;
+            codes.correct(
+                settled.into_iter().map(exception),
+                records,
+                &mut links.texts,
+                long_codes,
+            );
+            Ok(())
+        })
+    })?;
+    Ok((report, state.between_runs(|(_, long_codes)| std::mem::take(long_codes))))
 }
 
-enum Store {
-    Memory(MemoryStore),
-    Database(LinkWriter, Database),
+fn store(job: Job, mut codes: Codes, db: &Database) -> Result<(Report, LongCodes)> {
+    let (mut writer, mut long_codes) = (db.named(LinkWriter::create(&db.path))?, LongCodes::new());
+    let report = job.run_in_bulk(WRITE_BUDGET, |records, _, links| {
+        codes.claim(records, &mut links.texts);
+        let exceptions = db.named(writer.shorten(&codes.claims, &records.texts.buffer))?;
+        codes.correct(exceptions, records, &mut links.texts, &mut long_codes);
+        Ok(records.count())
+    });
+    let report = report.map_err(|error| match is_closed_pipe(&error) {
+        true => anyhow!("the output was closed, so the rest of the input was not stored"),
+        false => error,
+    })?;
+    db.named(writer.finish())?;
+    Ok((report, long_codes))
 }
 
+#[derive(Clone)]
 struct Codes {
-    store: Store,
+    level: Level,
     prefix: String,
-    long_codes: HashSet<ShortCode>,
+    claims: Vec<Claim>,
 }
 
-impl State<1> for Codes {
-    type Findings = Vec<Claim>;
-
-    fn settle(&mut self, batch: &mut Batch<1, Vec<Claim>>) -> Result<()> {
-        let Batch { records, answers: [answers], findings: claims, .. } = batch;
-        if records.outcomes.bad_count() > 0 {
-            claims.retain(|claim| records.outcomes.is_good(claim.index));
+impl Codes {
+    /// Answers each URL with its CRC-32 code, which all but a few will keep.
+    fn claim(&mut self, records: &mut Records, links: &mut Texts) {
+        make_claims(self.level, &records.texts, &mut self.claims, &mut records.outcomes.rejecter());
+        if !records.outcomes.are_surely_good() {
+            self.claims.retain(|claim| records.outcomes.is_good(claim.index));
         }
-        let urls = &records.texts.buffer;
-        let exceptions = match &mut self.store {
-            _ if claims.is_empty() => return Ok(()),
-            Store::Memory(memory) => {
-                let settled = settle_claims(memory, claims, urls)
-                    .context("cannot hold so many URLs; use --db")?;
-                settled.into_iter().map(exception).collect()
-            }
-            Store::Database(links, db) => db.named(links.shorten(claims, urls))?,
-        };
+        links.reset(records.count());
+        for claim in &self.claims {
+            links.set_with(claim.index, |out| {
+                if !self.prefix.is_empty() {
+                    out.extend(self.prefix.as_bytes());
+                }
+                claim.code.write(out);
+            });
+        }
+    }
+
+    /// Answers those few again.
+    fn correct(
+        &self,
+        exceptions: impl IntoIterator<Item = Exception>,
+        records: &mut Records,
+        links: &mut Texts,
+        given_long_codes: &mut LongCodes,
+    ) {
         for (index, code) in exceptions {
             match code {
                 Ok(code) => {
-                    answers.texts.set_with(index, |out| {
+                    links.set_with(index, |out| {
                         out.extend(&[self.prefix.as_bytes(), &code].concat())
                     });
                     let url = trim_bytes(&records.texts[index]).unwrap_or_default();
-                    self.long_codes
+                    given_long_codes
                         .extend(long_codes(url.as_bytes()).find(|long| long.as_bytes() == code));
                 }
                 Err(problem) => records.outcomes.reject(index, problem),
             }
         }
-        Ok(())
-    }
-
-    fn finish(self, report: &Report, _: Output) -> Result<Status> {
-        if let Store::Database(links, db) = self.store {
-            db.named(links.finish())?;
-        }
-        if !self.long_codes.is_empty() {
-            let urls = counted(self.long_codes.len(), "URL");
-            warn(format_args!("{urls} got a longer code, because another URL has the same CRC-32"));
-        }
-        Ok(report.conclude())
     }
 }

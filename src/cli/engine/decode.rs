@@ -6,7 +6,6 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::aligned::AlignedBuffer;
 use super::gunzip::Gunzip;
 use crate::bytes::Buffer;
 
@@ -19,7 +18,9 @@ pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 const BOMS: [&[u8]; 3] = [UTF8_BOM, b"\xff\xfe", b"\xfe\xff"];
 
 /// What else people mistake for a list, by its first bytes.
-const UNREADABLE: [(&[u8], &str); 9] = [
+const UNREADABLE: [(&[u8], &str); 11] = [
+    (GZIP_MAGIC, "this is gzip data inside gzip data; pipe it through `gzip -dc`"),
+    (b"PAR1^", "this is a Parquet file; DuckDB can copy it to CSV"),
     (
         b"PK\x03\x04",
         "this is a zip archive or an xlsx workbook; unzip it, or save the sheet as CSV",
@@ -40,7 +41,6 @@ pub struct Decoded {
     pub text: Bytes,
     /// If so, U+FFFD stands for bytes that could not be decoded.
     pub is_decoded: bool,
-    pub is_compressed: bool,
 }
 
 impl Decoded {
@@ -49,7 +49,7 @@ impl Decoded {
         let (head, bytes) = peek(raw)?;
         if head.starts_with(GZIP_MAGIC) {
             let (head, bytes) = peek(Box::new(Gunzip::new(bytes)))?;
-            return Ok(Self { is_compressed: true, ..Self::decode(&head, bytes, encoding)? });
+            return Self::decode(&head, bytes, encoding);
         }
         Self::decode(&head, bytes, encoding)
     }
@@ -62,34 +62,37 @@ impl Decoded {
         }
         let encoding = Encoding::for_bom(head).map(|(marked, _)| marked).or(encoding);
         let Some(encoding) = encoding.filter(|&encoding| encoding != UTF_8) else {
-            return Ok(Self { text: bytes, is_decoded: false, is_compressed: false });
+            return Ok(Self { text: bytes, is_decoded: false });
         };
-        Ok(Self { text: decoder(bytes, encoding)?, is_decoded: true, is_compressed: false })
+        Ok(Self { text: decoder(bytes, encoding)?, is_decoded: true })
     }
 }
 
-pub fn decoder(bytes: Bytes, encoding: &'static Encoding) -> io::Result<Bytes> {
+fn decoder(bytes: Bytes, encoding: &'static Encoding) -> io::Result<Bytes> {
     // The decoder waits for three bytes before it gives any, which would hang a coprocess
     // whose first line is shorter. So it is given a primer, which is then read off again.
     const PRIMER: &[u8] = &[0; 4];
     let mut text = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding))
-        .build_with_buffer(PRIMER.chain(bytes), AlignedBuffer::default())?;
+        .build_with_buffer(PRIMER.chain(bytes), vec![0; 128 << 10])?;
     text.read_exact(&mut vec![0; encoding.decode(PRIMER).0.len()])?;
     Ok(Box::new(text))
 }
 
-/// Whether `head` and `magic` agree as far as both go. A `?` stands for any byte but a line end.
+/// Whether `head` and `magic` agree as far as both go. A `?` stands for any byte but a line end, and
+/// a `^` for a control character that is not white space.
 fn agrees(head: &[u8], magic: &[u8]) -> bool {
-    let fits =
-        |(byte, wanted): (&u8, &u8)| byte == wanted || (*wanted == b'?' && !b"\r\n".contains(byte));
-    head.iter().zip(magic).all(fits)
+    head.iter().zip(magic).all(|(byte, wanted)| match wanted {
+        b'?' => !b"\r\n".contains(byte),
+        b'^' => byte.is_ascii_control() && !byte.is_ascii_whitespace(),
+        _ => byte == wanted,
+    })
 }
 
 /// The first bytes, and a reader that gives them again. It waits for more only while they could
 /// still become a magic number, and none of those holds a line end.
 fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
-    let magics = || UNREADABLE.iter().map(|(magic, _)| *magic).chain(BOMS).chain([GZIP_MAGIC]);
+    let magics = || UNREADABLE.iter().map(|(magic, _)| *magic).chain(BOMS);
     let mut head = Buffer::default();
     while magics().any(|magic| magic.len() > head.len() && agrees(&head, magic)) {
         if head.read_once(&mut bytes, HEAD_LEN)? == 0 {

@@ -9,7 +9,8 @@ pub fn spin_briefly_while(must_wait: impl Fn() -> bool) {
     (0..MAX_SPINS).take_while(|_| must_wait()).for_each(|_| std::hint::spin_loop());
 }
 
-/// A value that each chunk may use once, after all chunks before it. Every chunk must.
+/// A value that each chunk may use once, after all chunks before it. A chunk that does not use
+/// it must end the run, since later ones wait for ever.
 // Each on cache lines of its own, since different threads use neighbours at once.
 #[repr(align(128))]
 pub struct InTurn<T> {
@@ -28,16 +29,9 @@ impl<T> InTurn<T> {
         }
     }
 
-    /// If the wait is long, it calls `chore` for as long as that finds something to do.
-    pub fn take_turn<R>(
-        &self,
-        turn: u64,
-        chore: impl Fn() -> bool,
-        act: impl FnOnce(&mut T) -> R,
-    ) -> R {
+    pub fn take_turn<R>(&self, turn: u64, act: impl FnOnce(&mut T) -> R) -> R {
         let is_due = || self.next_turn.load(Ordering::Relaxed) == turn;
         spin_briefly_while(|| !is_due());
-        while !is_due() && chore() {}
         let mut guard = self.lock();
         guard.1 += 1;
         guard =
@@ -49,11 +43,6 @@ impl<T> InTurn<T> {
             self.turn_passed.notify_all();
         }
         result
-    }
-
-    /// Uses the value out of turn, unless it is in use. No chunk may be able to tell.
-    pub fn try_out_of_turn<R>(&self, act: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.value.try_lock().ok().map(|mut guard| act(&mut guard.0))
     }
 
     /// Uses the value between runs. The next run's turns count from 0 again.

@@ -1,23 +1,21 @@
-//! The streaming engine: open and decode, cut, work on all threads, settle in order, write.
-//! It knows no URL and no format.
+//! The streaming engine: it opens and decodes an input, cuts it into chunks, works on those with all
+//! threads, and writes the results in order. It knows no URL and no format, and it has no timer.
 
-mod ahead;
-mod aligned;
 mod decode;
+mod failure;
 mod feed;
 mod gunzip;
 mod in_turn;
-mod late;
-mod opener;
 mod origin;
 pub mod os;
-pub mod output;
 pub mod progress;
-mod signals;
+pub mod signals;
 pub mod stream;
+mod write;
 
 pub use decode::{Bytes, Decoded, UTF8_BOM};
-pub use feed::{Feed, Framer, Pace, Pending, ReadError};
+pub use failure::Failure;
+pub use feed::{Feed, Framer, MAX_RECORD_LEN, Pace, Pending};
 pub use in_turn::InTurn;
-pub use opener::Opener;
 pub use origin::{ByteCount, Origin, Readiness};
+pub use write::{Output, is_closed_pipe, print, warn};

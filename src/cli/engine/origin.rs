@@ -1,6 +1,5 @@
 //! Files and standard input, as the operating system gives them.
 
-use std::fmt;
 use std::fs::{File, Metadata};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use same_file::Handle;
 
 use super::{Bytes, os};
+use crate::cli::terminal::file_name;
 
 /// The default size of a pipe. An input that has given this much is a bulk one.
 const BULK_LEN: u64 = 64 * 1024;
@@ -26,16 +26,15 @@ impl From<&Path> for Origin {
     }
 }
 
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+impl Origin {
+    /// Its name in messages.
+    pub fn name(&self) -> String {
         match self {
-            Self::Stdin => f.write_str("stdin"),
-            Self::File(path) => path.display().fmt(f),
+            Self::Stdin => "stdin".to_owned(),
+            Self::File(path) => file_name(path),
         }
     }
-}
 
-impl Origin {
     /// Opens it, adding to `count` whatever is read.
     pub fn open(&self, count: &ByteCount) -> io::Result<(Bytes, Readiness)> {
         let file = Arc::new(self.file()?);
@@ -96,10 +95,6 @@ pub struct Readiness(Option<Arc<File>>);
 impl Readiness {
     pub fn is_ready(&self) -> bool {
         self.0.as_deref().is_none_or(os::is_ready)
-    }
-
-    pub fn never_waits(&self) -> bool {
-        self.0.is_none()
     }
 }
 

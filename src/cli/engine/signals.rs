@@ -1,26 +1,61 @@
-//! Dying by a signal between two records, and not in the middle of one.
+//! Dying by a signal between two writes, and not in the middle of one.
 //!
 //! Every thread blocks the signals, and one waits for them. No handler is replaced, so a signal
 //! that is ignored, as under `nohup`, still is.
 
-/// Has `tidy` run before a signal takes effect; its result lives until then. Threads that are
-/// running already stay unprotected.
+use std::sync::{Mutex, MutexGuard};
+
+/// Locked during each piece of work that a signal should wait for. It holds any bytes that standard
+/// output still needs in order to end on a whole record.
+static WORK: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+/// Held by a signal, so that no further work starts.
+static GATE: Mutex<()> = Mutex::new(());
+
+/// Once [`watch`] has run, a signal waits up to half a second for the result to be dropped. Nothing
+/// may be printed while it is held.
+pub fn hold_off() -> MutexGuard<'static, Vec<u8>> {
+    drop(GATE.lock());
+    WORK.lock().expect("a panic ends the process")
+}
+
+/// Starts to wait for signals. Call it before starting threads, which otherwise stay unprotected.
 #[cfg(unix)]
-pub fn defer<T: 'static>(tidy: fn() -> T) {
+pub fn watch() {
+    use std::io::Write;
+    use std::sync::Once;
+    use std::time::Duration;
+    use std::{io, thread};
+
     use nix::sys::signal::{SigSet, Signal, raise};
 
+    use super::os::{MAX_PIPE_LEN, set_pipe_len, unbuffered};
+
+    const GRACE_MILLIS: usize = 500;
+    static ONCE: Once = Once::new();
+
     let signals = SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP]);
-    let watch = move || {
+    let wait = move || {
         while let Ok(signal) = signals.wait() {
-            let (_tidy, only) = (tidy(), SigSet::from(signal));
+            let _gate = GATE.lock();
+            // A larger pipe lets a write end even if its reader has stopped.
+            set_pipe_len(io::stdout(), MAX_PIPE_LEN);
+            let mut owed = (0..GRACE_MILLIS).find_map(|_| {
+                WORK.try_lock().inspect_err(|_| thread::sleep(Duration::from_millis(1))).ok()
+            });
+            if let (Some(owed), Ok(mut file)) = (&mut owed, unbuffered(io::stdout())) {
+                file.write_all(&std::mem::take(&mut **owed)).ok();
+            }
+            let only = SigSet::from(signal);
             only.thread_unblock().and_then(|()| raise(signal)).ok();
             only.thread_block().ok();
         }
     };
-    if signals.thread_block().is_ok() && std::thread::Builder::new().spawn(watch).is_err() {
-        signals.thread_unblock().ok();
-    }
+    ONCE.call_once(|| {
+        if signals.thread_block().is_ok() && thread::Builder::new().spawn(wait).is_err() {
+            signals.thread_unblock().ok();
+        }
+    });
 }
 
 #[cfg(not(unix))]
-pub fn defer<T>(_: fn() -> T) {}
+pub fn watch() {}

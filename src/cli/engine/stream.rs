@@ -5,11 +5,9 @@
 //! chunks before it finishes it.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use super::in_turn::spin_briefly_while;
 
@@ -22,8 +20,6 @@ pub const CHUNKS_PER_THREAD: usize = 2;
 pub const USUAL_CHUNK_LEN: usize = 256 << 10;
 
 pub trait Source<C>: Send + 'static {
-    fn new_chunk(&self) -> C;
-
     /// Fills `chunk` with what has arrived, and returns its size, or `None` at the end.
     fn fill(&mut self, chunk: &mut C) -> Option<usize>;
 }
@@ -41,26 +37,25 @@ pub fn run<C, R, S>(
     mut sink: S,
 ) -> (S, anyhow::Result<()>)
 where
-    C: Send + 'static,
+    C: Default + Send + 'static,
     R: Source<C>,
     S: Sink<C>,
 {
     // Threads get clones of an unused `work`, not of the scratch memory that this one grows.
-    let (mut chunk, mut work_alone) = (source.new_chunk(), work.clone());
-    let (mut total_len, mut clock) = (0, StageClock::default());
+    let (mut chunk, mut work_alone) = (C::default(), work.clone());
+    let mut total_len = 0;
     while threads == 1 || total_len < MIN_THREADED_LEN {
-        let Some(len) = clock.time(0, || source.fill(&mut chunk)) else { return (sink, Ok(())) };
+        let Some(len) = source.fill(&mut chunk) else { return (sink, Ok(())) };
         total_len = len.saturating_add(total_len);
-        clock.time(1, || work_alone(&mut chunk));
-        if let Err(error) = clock.time(2, || sink.finish(&mut chunk)) {
+        work_alone(&mut chunk);
+        if let Err(error) = sink.finish(&mut chunk) {
             return (sink, Err(error));
         }
     }
 
     drop(work_alone);
-    let mut spare: Vec<Vec<C>> = (0..threads)
-        .map(|_| (0..CHUNKS_PER_THREAD).map(|_| source.new_chunk()).collect())
-        .collect();
+    let mut spare: Vec<Vec<C>> =
+        (0..threads).map(|_| (0..CHUNKS_PER_THREAD).map(|_| C::default()).collect()).collect();
     spare[0][CHUNKS_PER_THREAD - 1] = chunk;
     let queue = Queue {
         spare,
@@ -82,39 +77,13 @@ where
     // will never come.
     let spawn = |worker| {
         let (shared, sender, work) = (Arc::clone(&shared), sender.clone(), work.clone());
-        thread::Builder::new().spawn(move || {
-            if let Some(end) =
-                catch_unwind(AssertUnwindSafe(|| shared.serve(worker, work))).transpose()
-            {
-                sender.send(end).ok();
-            }
-        })
+        thread::Builder::new()
+            .spawn(move || shared.serve(worker, work).map(|end| sender.send(end).ok()))
     };
     if (0..threads).map_while(|worker| spawn(worker).ok()).count() == 0 {
         return shared.serve(0, work).expect("a lone thread sees the end");
     }
-    outcome.recv().expect("one thread sees the end").unwrap_or_else(|panic| resume_unwind(panic))
-}
-
-/// The time in each of the three stages on one thread, which shows what more threads could gain.
-#[derive(Default)]
-struct StageClock([Duration; 3]);
-
-impl StageClock {
-    fn time<T>(&mut self, stage: usize, act: impl FnOnce() -> T) -> T {
-        let (start, result) = (Instant::now(), act());
-        self.0[stage] += start.elapsed();
-        result
-    }
-}
-
-impl Drop for StageClock {
-    fn drop(&mut self) {
-        if std::env::var_os("PAGEID_STAGES").is_some() {
-            let [read, work, write] = self.0.map(|time| time.as_secs_f64());
-            eprintln!("stages {read} {work} {write}");
-        }
-    }
+    outcome.recv().expect("one thread sees the end")
 }
 
 /// A thread's number.

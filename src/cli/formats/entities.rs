@@ -1,31 +1,35 @@
 //! The entities of XML and HTML.
 
-use quick_xml::escape::unescape_with;
+use std::borrow::Cow;
 
-/// Undoes each entity that ends in `;`, and returns false if one was unknown and so stayed. A bare
-/// `&`, as between the pairs of a query, is text.
-pub fn push_unescaped(
-    mut text: &str,
-    resolve: fn(&str) -> Option<&'static str>,
-    out: &mut String,
-) -> bool {
-    let mut are_known = true;
-    while let Some(start) = text.find('&') {
-        let after = &text[start + 1..];
-        let name_len =
-            after.find(|c: char| !c.is_alphanumeric() && !"#_-.".contains(c)).unwrap_or(0);
-        out.push_str(&text[..start]);
-        if name_len > 0 && after[name_len..].starts_with(';') {
-            let entity = &text[start..start + name_len + "&;".len()];
-            let unescaped = unescape_with(entity, resolve);
-            are_known &= unescaped.is_ok();
-            out.push_str(unescaped.as_deref().unwrap_or(entity));
-            text = &after[name_len + 1..];
-        } else {
-            out.push('&');
-            text = after;
+use htmlize::{Context, unescape_bytes_in};
+
+/// An attribute's value, as a browser reads it.
+pub fn decode_attribute(value: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr(b'&', value).is_none() {
+        value.into()
+    } else {
+        unescape_bytes_in(value, Context::Attribute)
+    }
+}
+
+/// Decodes each entity that ends in `;` and that `is_allowed`. Any other `&` is text, as it is
+/// between the pairs of a query.
+pub fn decode(text: &[u8], mut is_allowed: impl FnMut(&[u8]) -> bool) -> Cow<'_, [u8]> {
+    let (mut decoded, mut copied_len) = (Vec::new(), 0);
+    for start in memchr::memchr_iter(b'&', text) {
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'#';
+        let name = &text[start + 1..][..text[start + 1..].iter().take_while(is_in_name).count()];
+        let end = start + name.len() + "&;".len();
+        if !name.is_empty() && text.get(end - 1) == Some(&b';') && is_allowed(name) {
+            decoded.extend(&text[copied_len..start]);
+            decoded.extend(&*decode_attribute(&text[start..end]));
+            copied_len = end;
         }
     }
-    out.push_str(text);
-    are_known
+    if copied_len == 0 {
+        return text.into();
+    }
+    decoded.extend(&text[copied_len..]);
+    decoded.into()
 }

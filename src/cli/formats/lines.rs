@@ -1,23 +1,34 @@
 //! The format in which each line is a text, and the cutter of every format that has lines.
 
-use super::line_ends::LineEnds;
-use super::outcomes::Blanks;
-use super::{Cutter, Failure, InputFormat, Opened, ReadOptions, Records};
-use crate::cli::engine::{Feed, Framer, Pending};
+use super::{Chunk, Cutter, Layout, Opening, Purpose, Request, Splitter};
+use crate::cli::engine::{Failure, Feed, Framer, Pending};
+use crate::cli::records::{Blanks, LineEnds, Records};
 
-pub fn open(options: &ReadOptions) -> Opened {
-    Opened::new(LineCutter::new(options.keeps_endings), Lines)
+pub(super) fn open(opening: &Opening) -> Result<Box<dyn Cutter>, Failure> {
+    Ok(cut_lines(opening, WholeLines))
 }
 
-struct Lines;
+#[derive(Clone)]
+struct WholeLines;
 
-impl InputFormat for Lines {
-    fn split(&self, records: &mut Records) {
-        records.split_lines(Blanks::EmptyOrComment);
+impl Splitter for WholeLines {
+    fn split(&mut self, records: &mut Records, request: &Request) {
+        records.split_lines(request.level, Blanks::Lines);
     }
+}
 
-    fn is_whole_lines(&self) -> bool {
-        true
+/// A cutter that gives each chunk of lines a clone of `splitter`.
+pub(super) fn cut_lines(
+    opening: &Opening,
+    splitter: impl Splitter + Clone + 'static,
+) -> Box<dyn Cutter> {
+    Box::new((LineCutter::new(opening), splitter))
+}
+
+impl<S: Splitter + Clone + 'static> Cutter for (LineCutter, S) {
+    fn cut(&mut self, feed: &mut Feed, chunk: &mut Chunk) -> Result<(), Failure> {
+        chunk.splitter = Some(Box::new(self.1.clone()));
+        self.0.cut(feed, chunk)
     }
 }
 
@@ -31,13 +42,15 @@ pub struct LineCutter {
 }
 
 impl LineCutter {
-    pub fn new(keeps_endings: bool) -> Self {
+    pub(super) fn new(Opening { request, layout, .. }: &Opening) -> Self {
+        let keeps_endings = request.purpose == Purpose::Filter
+            || (request.purpose.prints_rows() && *layout != Layout::Lines);
         Self { line_ends: LineEnds::Undecided, keeps_endings, follows_cr: false }
     }
 
     /// For the rest of an input whose first line has been read.
     pub fn carrying_on(line_ends: LineEnds) -> Self {
-        Self { line_ends, ..Self::new(true) }
+        Self { line_ends, keeps_endings: true, follows_cr: false }
     }
 
     fn skip_rest_of_ending(&mut self, feed: &mut Feed) -> Result<(), Failure> {
@@ -54,14 +67,12 @@ impl LineCutter {
         }
         Ok(())
     }
-}
 
-impl Cutter for LineCutter {
-    fn cut(&mut self, feed: &mut Feed, records: &mut Records) -> Result<(), Failure> {
+    pub fn cut(&mut self, feed: &mut Feed, chunk: &mut Chunk) -> Result<(), Failure> {
         self.skip_rest_of_ending(feed)?;
         let mut framer = LineFramer { cutter: self, scanned: 0, whole_len: 0 };
-        let outcome = records.take_chunk(feed, &mut framer);
-        records.line_ends = self.line_ends;
+        let outcome = chunk.read(feed, &mut framer);
+        chunk.records.line_ends = self.line_ends;
         outcome
     }
 }
@@ -73,8 +84,6 @@ struct LineFramer<'a> {
 }
 
 impl Framer for LineFramer<'_> {
-    type Error = Failure;
-
     fn advance(&mut self, Pending { text, is_whole }: Pending) -> Result<(), Failure> {
         let (text, LineCutter { line_ends, keeps_endings, follows_cr }) =
             (text.bytes(), &mut *self.cutter);
@@ -104,9 +113,5 @@ impl Framer for LineFramer<'_> {
 
     fn open_len(&self, rest: &[u8]) -> usize {
         self.cutter.line_ends.settled_len(rest, false)
-    }
-
-    fn most_records(text: &[u8]) -> usize {
-        LineEnds::most_in(text)
     }
 }

@@ -8,42 +8,45 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
-use super::lines::LineCutter;
-use super::outcomes::Blanks;
+use super::lines::cut_lines;
 use super::text::url_start;
-use super::{Content, InputFormat, Opened, Problem, ReadOptions, Records, Site};
+use super::{Cutter, Opening, Request, Site, Splitter};
+use crate::cli::engine::Failure;
+use crate::cli::records::{Place, Problem, Records};
 use crate::rules::{Rules, UrlError, trim_bytes};
+
+const NOT_LOG: Problem = Problem::new("no access log entry").showing(Place::Record);
+const NO_REQUEST: Problem = Problem::new("no request for a page").showing(Place::Record);
+const NO_SITE: Problem = Problem::new("a path with no host")
+    .showing(Place::Record)
+    .with_way_out("name the log's site with --site URL");
 
 /// `9` stands for a digit, and `?` for any byte.
 const TIME: &[u8] = b"[99/???/9999:99:99:99 ?9999] \"";
 
-pub fn open(options: &ReadOptions) -> Opened {
-    let content = &options.content;
-    let takes_paths = content.site().is_some()
-        || matches!(content, Content::Keys)
-        || content.rules() == Some(&Rules::Php);
-    let base = content.rules().and_then(Rules::base).map(Site::from);
-    Opened::new(LineCutter::new(options.keeps_endings), Log { takes_paths, base })
+pub(super) fn open(opening: &Opening) -> Result<Box<dyn Cutter>, Failure> {
+    Ok(cut_lines(opening, Log))
 }
 
 pub fn is_entry(line: &[u8]) -> bool {
     after_time(line).is_some()
 }
 
-struct Log {
-    takes_paths: bool,
-    /// The site of `--base`, which itself would read the path `//xmlrpc.php` as a host.
-    base: Option<Site>,
-}
+#[derive(Clone)]
+struct Log;
 
-impl InputFormat for Log {
-    fn split(&self, records: &mut Records) {
-        records.pick_from_lines(Blanks::EmptyOrComment, |line| {
-            let target = unescaped(target(line.bytes())?);
-            match &self.base {
-                _ if self.takes_paths || !target.starts_with(b"/") => Ok(target),
-                Some(site) => Ok(site.locate(&target).into_owned().into()),
-                None => Err(Problem::NoSite),
+impl Splitter for Log {
+    fn split(&mut self, records: &mut Records, request: &Request) {
+        let takes_paths =
+            request.site.is_some() || request.reads_keys() || request.rules() == Some(&Rules::Php);
+        // `--base` itself would read the path `//xmlrpc.php` as a host.
+        let base = request.base().map(Site::from);
+        records.pick_from_lines(request.level, |line| {
+            let target = unescaped(target(line)?);
+            match &base {
+                _ if takes_paths || !target.starts_with(b"/") => Ok(target),
+                Some(site) => Ok(site.locate(&target).into()),
+                None => Err(NO_SITE),
             }
         });
     }
@@ -68,10 +71,10 @@ fn target(line: &[u8]) -> Result<&[u8], Problem> {
     let Some(rest) = after_time(line) else {
         return Err(match trim_bytes(line) {
             Err(error) if error.is_blank_line() => error.into(),
-            _ => Problem::NotLog,
+            _ => NOT_LOG,
         });
     };
-    let request = &rest[..closing_quote(rest).ok_or(Problem::NotLog)?];
+    let request = &rest[..closing_quote(rest).ok_or(NOT_LOG)?];
     let target = memchr(b' ', request).map_or(request, |space| &request[space + 1..]);
     let protocol = memrchr(b' ', target).filter(|&space| target[space..].starts_with(b" HTTP/"));
     match target[..protocol.unwrap_or(target.len())].trim_ascii() {
@@ -83,7 +86,7 @@ fn target(line: &[u8]) -> Result<&[u8], Problem> {
         {
             Ok(target)
         }
-        _ => Err(Problem::NoRequest),
+        _ => Err(NO_REQUEST),
     }
 }
 

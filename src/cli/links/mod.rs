@@ -14,10 +14,16 @@ use std::time::Duration;
 use rusqlite::ErrorCode;
 use rusqlite::types::ValueRef;
 
+use super::records::Problem;
 pub use code::{code_in, is_code, parse_prefix};
 pub use reader::{Link, LinkReader};
-pub use store::{NewLink, Status as LinkStatus, exception};
+pub use store::{Exception, NewLink, Status as LinkStatus, exception};
 pub use writer::LinkWriter;
+
+pub const NO_CODE: Problem = Problem::new("no code of 1 to 64 letters, digits, _ and -");
+pub const UNKNOWN_CODE: Problem = Problem::new("an unknown code");
+pub const DISABLED: Problem = Problem::new("a link that is disabled");
+const CODE_TAKEN: Problem = Problem::new("a code that leads elsewhere");
 
 /// Codes are spread at random, so a batch rewrites much of the table. Few large ones are cheapest.
 pub const WRITE_BUDGET: usize = 280 << 20;

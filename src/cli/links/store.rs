@@ -7,9 +7,9 @@ use hashbrown::HashSet;
 use prefetch_index::prefetch_index;
 use rusqlite::{CachedStatement, Connection, OptionalExtension, params};
 
-use super::{LinkWriter, Result, as_text, in_key_order};
+use super::{CODE_TAKEN, DISABLED, LinkWriter, Result, as_text, in_key_order};
 use crate::bytes::Buffer;
-use crate::cli::formats::Problem;
+use crate::cli::records::Problem;
 use crate::rules::UrlError;
 use crate::short::{Claim, CodeStore, Crc32, ShortCode, long_codes, settle_claims};
 
@@ -58,21 +58,21 @@ impl LinkWriter {
                         Some(crcs) => crcs,
                         None => listed_crcs.insert(few_listed_crcs(connection, 4 * claims.len())?),
                     };
-                    let mut table = Table::new(connection)?;
+                    let mut statements = Statements::new(connection)?;
                     // In code order, claims and URLs lie all over memory.
                     step.iter().for_each(|claim| prefetch(urls.at(claim.link)));
                     for &claim in step {
                         let url = urls.at(claim.link);
                         if listed_crcs.as_ref().is_none_or(|crcs| crcs.contains(&claim.crc))
-                            && let Some(code) = table.other_code(claim, url)?
+                            && let Some(code) = statements.other_code(claim, url)?
                         {
                             exceptions.push((claim.index, code));
                             continue;
                         }
-                        match table.insert(claim.code.as_bytes(), url, None)? {
+                        match statements.insert(claim.code.as_bytes(), url, None)? {
                             Stored::New | Stored::Already(Status::Active) => {}
                             Stored::Already(Status::Disabled) => {
-                                exceptions.push((claim.index, Err(Problem::Disabled)))
+                                exceptions.push((claim.index, Err(DISABLED)))
                             }
                             Stored::Clash => refused.push(*claim),
                         }
@@ -83,7 +83,7 @@ impl LinkWriter {
             refused.sort_unstable_by_key(|claim| claim.index);
             writer.in_slices(&refused, |connection, step| {
                 exceptions.extend(
-                    settle_claims(&mut Table::new(connection)?, step, urls)?
+                    settle_claims(&mut Statements::new(connection)?, step, urls)?
                         .into_iter()
                         .map(exception),
                 );
@@ -93,27 +93,28 @@ impl LinkWriter {
         })
     }
 
-    /// Returns how many links were new, and each that was refused.
-    pub fn add(&mut self, links: &[NewLink]) -> Result<(usize, Vec<(usize, Problem)>)> {
+    /// Returns the index of each link that was not new, with its problem if it was refused.
+    pub fn add(&mut self, links: &[NewLink]) -> Result<Vec<(usize, Option<Problem>)>> {
         self.on_one_file(|writer| {
-            let (mut new_count, mut refused, mut chosen) = (0, Vec::new(), Vec::new());
+            let (mut not_new, mut chosen) = (Vec::new(), Vec::new());
             writer.in_slices(&in_key_order(links, |link| link.code), |connection, step| {
-                let mut table = Table::new(connection)?;
+                let mut statements = Statements::new(connection)?;
                 step.iter().for_each(|link| prefetch(link.url));
                 for &&NewLink { index, code, url, status } in step {
-                    match (table.insert(code, url, status)?, status) {
+                    match (statements.insert(code, url, status)?, status) {
                         (Stored::Clash, _) => {
-                            refused.push((index, Problem::CodeTaken));
+                            not_new.push((index, Some(CODE_TAKEN)));
                             continue;
                         }
-                        (Stored::New, _) => new_count += 1,
+                        (Stored::New, _) => {}
                         (Stored::Already(Status::Disabled), Some(Status::Active)) => {
-                            refused.push((index, Problem::Disabled))
+                            not_new.push((index, Some(DISABLED)))
                         }
                         (Stored::Already(Status::Active), Some(Status::Disabled)) => {
-                            _ = set_status(connection, code, Status::Disabled)?
+                            set_status(connection, code, Status::Disabled)?;
+                            not_new.push((index, None));
                         }
-                        (Stored::Already(_), _) => {}
+                        (Stored::Already(_), _) => not_new.push((index, None)),
                     }
                     chosen.extend(crc_unless_its_code(code, url).map(|crc| (crc, code)));
                 }
@@ -126,7 +127,7 @@ impl LinkWriter {
                 step.iter()
                     .try_for_each(|&(crc, code)| Ok(_ = note.execute(params![crc, as_text(code)])?))
             })?;
-            Ok((new_count, refused))
+            Ok(not_new)
         })
     }
 
@@ -199,13 +200,13 @@ fn few_listed_crcs(connection: &Connection, most: usize) -> rusqlite::Result<Opt
     Ok((crcs.len() <= most).then(|| crcs.into_iter().collect()))
 }
 
-struct Table<'a> {
+struct Statements<'a> {
     connection: &'a Connection,
     insert: CachedStatement<'a>,
     select: CachedStatement<'a>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Statements<'a> {
     fn new(connection: &'a Connection) -> rusqlite::Result<Self> {
         let insert = connection.prepare_cached(
             "INSERT OR IGNORE INTO links (code, url, disabled) VALUES (?1, ?2, ?3)",
@@ -253,7 +254,7 @@ impl<'a> Table<'a> {
         for code in listed {
             let code = code?;
             match self.status_if_leads_to(&code, url)? {
-                Some(Status::Disabled) => return Ok(Some(Err(Problem::Disabled))),
+                Some(Status::Disabled) => return Ok(Some(Err(DISABLED))),
                 Some(Status::Active) => codes.push(code),
                 None => {}
             }
@@ -266,7 +267,7 @@ impl<'a> Table<'a> {
     }
 }
 
-impl CodeStore for Table<'_> {
+impl CodeStore for Statements<'_> {
     type Error = rusqlite::Error;
 
     fn grant(&mut self, claims: &[Claim], urls: &Buffer) -> rusqlite::Result<Vec<Claim>> {

@@ -14,8 +14,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::files::Files;
 use super::{LOCK_WAIT, LinksError, Result, schema};
-use crate::cli::engine::output::{keep_records_whole, uninterrupted};
-use crate::cli::warn;
+use crate::cli::engine::{signals, warn};
 
 const MAX_SLICE_TIME: Duration = Duration::from_millis(150);
 const MAX_SLICE_LOG_LEN: u64 = 16 << 20;
@@ -41,7 +40,7 @@ impl LinkWriter {
 
     /// Also brings the database up to date.
     pub fn open(path: &Path) -> Result<Self> {
-        keep_records_whole();
+        signals::watch();
         let mut writer = Self { path: path.to_owned(), is_log_held: false };
         writer.slice(|_, _| Ok(()))?;
         Ok(writer)
@@ -118,7 +117,7 @@ impl LinkWriter {
         schema::migrate(&transaction)?;
         let value = write(&transaction, &files)?;
         // A signal in between would leave links in the log alone.
-        let _guard = uninterrupted();
+        let _guard = signals::hold_off();
         transaction.commit()?;
         self.empty_log(&mut connection)?;
         Ok(value)

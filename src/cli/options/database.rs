@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use crate::cli::links::LinksError;
+use crate::cli::terminal::file_name;
 
 #[derive(Clone, clap::Args)]
 pub struct Database {
@@ -16,6 +17,6 @@ pub struct Database {
 impl Database {
     /// Puts the file's name in an error.
     pub fn named<T>(&self, outcome: Result<T, LinksError>) -> Result<T> {
-        outcome.map_err(|error| anyhow!("{}: {error}", self.path.display()))
+        outcome.map_err(|error| anyhow!("{}: {error}", file_name(&self.path)))
     }
 }

@@ -1,7 +1,7 @@
 //! How numbers are printed.
 
 use crate::Format;
-use crate::cli::formats::Answer;
+use crate::cli::records::Answers;
 use crate::number::NumberFormat;
 
 use super::{Choice, one_of};
@@ -30,7 +30,7 @@ pub struct FormatOption {
 
 impl FormatOption {
     /// Answers that are numbers `bits` wide.
-    pub fn numbers(&self, name: &'static str, bits: u32) -> Answer {
-        Answer::numbers(name, NumberFormat { format: self.format, bits })
+    pub fn numbers(&self, name: &'static str, bits: u32) -> Answers {
+        Answers::numbers(name, NumberFormat { format: self.format, bits })
     }
 }

@@ -7,12 +7,16 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
-use fearless_simd::Level;
 
 use crate::cli::engine::{Origin, os};
-use crate::cli::formats::{Answer, Column, Content, FormatName, Inputs, ReadOptions, is_delimiter};
-use crate::cli::run::{Run, Style};
-use crate::cli::usage::exit_with_short_help;
+use crate::cli::formats::{Column, FormatName, Inputs, Purpose, Request, is_delimiter};
+use crate::cli::job::Job;
+use crate::cli::records::Answers;
+
+/// There are no files, and standard input is a terminal.
+#[derive(Debug, thiserror::Error)]
+#[error("there is nothing to read")]
+pub struct NothingToRead;
 
 /// Reading and writing take turns, so more threads than this only cost memory.
 const MAX_THREADS: usize = 64;
@@ -58,9 +62,7 @@ impl InputOptions {
             "--column goes only with --from csv or jsonl"
         );
         if origins.is_empty() {
-            if io::stdin().is_terminal() {
-                exit_with_short_help();
-            }
+            ensure!(!io::stdin().is_terminal(), NothingToRead);
             origins.push(Origin::Stdin);
         }
         Ok(Inputs::Files(origins))
@@ -71,34 +73,19 @@ impl InputOptions {
         self.from.is_some() || !self.column.is_empty()
     }
 
-    pub fn run<const N: usize>(
-        &self,
-        level: Level,
-        content: Content,
-        inputs: Inputs,
-        style: Style,
-        answers: [Answer; N],
-    ) -> Run<N> {
+    pub fn job(&self, mut request: Request, purpose: Purpose, inputs: Inputs) -> Job {
+        (request.from, request.columns) = (self.from, self.column.clone());
+        (request.delimiter, request.quotes_are_text) = (self.delimiter, self.no_quotes);
+        (request.encoding, request.skips_invalid) = (self.encoding, self.skip_invalid);
+        request.set_purpose(purpose);
         let threads = match inputs {
-            // Asking for the number of cores would slow the look-up of one URL by a tenth.
+            // Asking for the number of cores would slow the look-up of one URL.
             Inputs::Arguments(_) => None,
-            _ => self.threads.or_else(|| thread::available_parallelism().ok()),
+            Inputs::Files(_) => self.threads.or_else(|| thread::available_parallelism().ok()),
         };
-        let added_len = content.added_len();
-        let mut read_options = ReadOptions {
-            from: self.from,
-            columns: self.column.clone(),
-            delimiter: self.delimiter,
-            quotes_are_text: self.no_quotes,
-            encoding: self.encoding,
-            keeps_endings: style == Style::Records,
-            prints_rows: matches!(style, Style::Plain | Style::Records),
-            ..ReadOptions::new(level, content)
-        };
-        read_options.allow_for(added_len);
         let threads =
             threads.map_or(1, |threads| threads.get().min(MAX_THREADS).min(os::most_threads()));
-        Run { inputs, read_options, answers, style, skips_invalid: self.skip_invalid, threads }
+        Job { inputs, request, answers: Answers::default(), threads }
     }
 }
 
@@ -113,8 +100,8 @@ pub struct FileArgs {
 }
 
 impl FileArgs {
-    pub fn run(&self, level: Level, content: Content, style: Style) -> Result<Run<0>> {
-        Ok(self.options.run(level, content, self.options.files(&self.files)?, style, []))
+    pub fn job(&self, request: Request, purpose: Purpose) -> Result<Job> {
+        Ok(self.options.job(request, purpose, self.options.files(&self.files)?))
     }
 }
 

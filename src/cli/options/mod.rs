@@ -8,7 +8,7 @@ mod rules;
 
 pub use database::Database;
 pub use format::{FORMATS, FormatOption};
-pub use input::{FileArgs, InputOptions, parse_column};
+pub use input::{FileArgs, InputOptions, NothingToRead, parse_column};
 pub use records::{RecordArgs, arguments_named};
 pub use rules::{RuleOptions, SiteOption};
 

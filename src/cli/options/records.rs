@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use fearless_simd::Level;
 
 use super::InputOptions;
-use crate::cli::formats::{Answer, Content, Inputs};
-use crate::cli::run::{Run, Style};
-use crate::cli::terminal::quoted;
+use crate::cli::formats::{Inputs, Purpose, Request};
+use crate::cli::job::Job;
+use crate::cli::records::Answers;
+use crate::cli::terminal::{file_name, quoted};
 
-const LIST_EXTENSIONS: [&str; 5] = [".txt", ".csv", ".tsv", ".log", ".gz"];
+const LIST_EXTENSIONS: [&str; 8] =
+    [".txt", ".csv", ".tsv", ".log", ".gz", ".xml", ".json", ".jsonl"];
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
@@ -44,24 +45,14 @@ impl RecordArgs {
             .filter(|text| !self.options.reads_files() || !Path::new(text).exists())
     }
 
-    /// A run that gives `answers`. A table gains the last of them, as the column `added_name`.
-    pub fn run<const N: usize>(
-        &self,
-        level: Level,
-        content: Content,
-        added_name: &str,
-        answers: [Answer; N],
-    ) -> Result<Run<N>> {
-        let style = match (self.json, self.with_input) {
-            (true, _) => Style::Json,
-            (_, true) => Style::WithInput,
-            _ => Style::Plain,
+    /// A job that gives `answers`. A table gains a column for them, by default named `added_name`.
+    pub fn job(&self, request: Request, added_name: &str, answers: Answers) -> Result<Job> {
+        let purpose = match (self.json, self.with_input) {
+            (true, _) => Purpose::AnswerAsJson,
+            (_, true) => Purpose::AnswerWithInput,
+            _ => Purpose::Answer(self.added_name.as_deref().unwrap_or(added_name).to_owned()),
         };
-        let added_name = self.added_name.as_deref().unwrap_or(added_name);
-        let mut run = self.options.run(level, content, self.inputs()?, style, answers);
-        run.read_options.added_name = Some(added_name.to_owned());
-        run.read_options.allow_for(self.added_name.as_ref().map_or(0, String::len));
-        Ok(run)
+        Ok(Job { answers, ..self.options.job(request, purpose, self.inputs()?) })
     }
 
     fn inputs(&self) -> Result<Inputs> {
@@ -70,7 +61,7 @@ impl RecordArgs {
             return self.options.files(&all.map(PathBuf::from).collect::<Vec<_>>());
         }
         if let Some(name) = self.arguments.iter().find(|argument| looks_like_file(argument)) {
-            let shown = name.display();
+            let shown = file_name(name.as_ref());
             bail!(
                 "{} looks like a file: to read it, write `-i {shown}`; to use the name itself, write `-- {shown}`",
                 quoted(name.as_encoded_bytes())

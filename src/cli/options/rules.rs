@@ -5,10 +5,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::cli::engine::Decoded;
-use crate::cli::formats::{Content, Site};
-use crate::cli::terminal::quoted;
+use crate::cli::formats::{Content, Request, Site};
+use crate::cli::terminal::{file_name, quoted};
 use crate::{Base, PageRules, Rules};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use fearless_simd::Level;
 
 const MAX_RULES_FILE_LEN: u64 = 16 << 20;
 
@@ -90,21 +91,24 @@ impl RuleOptions {
         self.base.is_some() || self.rules_file.is_some() || self.rules == RulesName::Php
     }
 
-    /// The rules, and what they make of an input's texts.
-    pub fn checked(self) -> Result<(Rules, Content)> {
+    /// The rules, and a request to read pages under them.
+    pub fn checked(self, level: Level) -> Result<(Rules, Request)> {
         let (site, rules) = (self.site.site()?, self.rules()?);
         ensure!(
             site.is_none() || rules.base().is_none(),
             "--site cannot be used with a rules file that has a base"
         );
-        Ok((rules.clone(), Content::Pages { site, rules }))
+        Ok((rules.clone(), Request::new(level, Content::Pages(rules), site)))
     }
 
     fn rules(self) -> Result<Rules> {
-        let mut names =
-            self.strip_param.iter().chain(&self.only_param).chain(&self.strip_path_param);
-        if let Some(list) = names.find(|name| name.contains(',')) {
-            bail!("{} holds a comma; repeat the option for each key", quoted(list.as_bytes()));
+        for name in self.strip_param.iter().chain(&self.only_param).chain(&self.strip_path_param) {
+            let (stem, shown) = (name.strip_suffix('*').unwrap_or(name), quoted(name.as_bytes()));
+            ensure!(!name.contains(','), "{shown} holds a comma; repeat the option for each key");
+            ensure!(
+                !stem.contains('*'),
+                "{shown} holds a * that does not end it; only a final * matches any ending"
+            );
         }
         let mut rules = PageRules {
             keep_case: self.keep_case,
@@ -144,7 +148,7 @@ fn read_rules_file(path: &Path, base: Option<Base>) -> Result<Rules> {
         let file = Decoded::new(Box::new(File::open(path)?), None)?.text;
         io::read_to_string(file.take(MAX_RULES_FILE_LEN + 1))
     };
-    let (name, text) = (path.display(), read().with_context(|| path.display().to_string())?);
+    let (name, text) = (file_name(path), read().with_context(|| file_name(path))?);
     ensure!(text.len() as u64 <= MAX_RULES_FILE_LEN, "{name}: a rules file is at most 16 MiB");
     match Rules::from_toml(&text)
         .map_err(|error| anyhow!("{name}:{}: {}", error.line, error.cause))?

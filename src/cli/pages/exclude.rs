@@ -4,86 +4,73 @@
 //! another page (under `--base`) or as none (under `--from text`), so each line that could be a
 //! form also counts as the page with that very form.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{PageFinder, Pages, SeenPages, Sightings};
-use crate::cli::formats::{FormatName, Outcome, Records};
-use crate::cli::run::{Batch, Run, State};
+use super::{PageFinder, SeenPages, Sightings};
+use crate::cli::engine::{Origin, print, warn};
+use crate::cli::formats::FormatName;
+use crate::cli::job::Job;
+use crate::cli::records::Outcome;
 use crate::cli::terminal::counted;
-use crate::cli::warn;
 use crate::md5::Digest;
-use crate::rules::Rules;
 
-pub fn read_excluded(mut run: Run<0>, rules: &Rules, seen: &Arc<SeenPages>) -> Result<()> {
-    let options = &mut run.read_options;
+pub fn read_excluded(mut job: Job, mut finder: PageFinder, seen: &Arc<SeenPages>) -> Result<()> {
+    let (origin, request) = (job.inputs.origins()[0].clone(), &mut job.request);
     // The other formats are known by their content, and this file need not share the input's.
-    options.from = options.from.filter(|from| matches!(from, FormatName::Lines | FormatName::Text));
-    (options.may_lack_column, options.may_read_output, run.skips_invalid) = (true, true, true);
-    let (mut finder, shared) = (PageFinder::new(options.level, rules), Arc::clone(seen));
-    let (mut pages, mut sightings) = Default::default();
-    let compute = move |batch: &mut Batch<0, Counts>| {
-        finder.find(&mut batch.records, &mut pages);
-        batch.findings = exclude(&mut batch.records, &mut pages, &shared, &mut sightings);
-    };
-    let (Excluded { name, counts: Counts { good_count, bad_count } }, report) =
-        run.settle_all(compute, Excluded::default())?;
+    request.from = request
+        .from
+        .filter(|from| matches!(from, FormatName::Lines | FormatName::Text | FormatName::Urls));
+    request.skips_invalid = true;
+    let (shared, mut sightings) = (Arc::clone(seen), Sightings::default());
+    let report = job.run(move |records, _| {
+        finder.find(records);
+        let mut bare_forms = Vec::new();
+        for index in 0..records.count() {
+            let (line, is_good) =
+                (records.whole(index).bytes().trim_ascii(), records.outcomes.is_good(index));
+            if could_be_form(line) && !(is_good && *line == finder.forms[index]) {
+                finder.digests.push(Digest::of(line));
+                // A form such as `intranet/x` is no URL by itself, but an ID never has a slash.
+                bare_forms.extend(line.contains(&b'/').then_some(index));
+            }
+        }
+        let is_page = |index| index >= records.count() || records.outcomes.is_good(index);
+        shared.see_all(records.turn, &finder.digests, is_page, &mut sightings)?;
+        bare_forms.into_iter().for_each(|index| records.outcomes.set(index, Outcome::Good));
+        Ok(())
+    })?;
     seen.end_run();
-    if bad_count > 0 {
-        let bad_lines = counted(bad_count, "bad line");
-        ensure!(good_count > 0, "{name}: {bad_lines} and no good URL; it must hold URLs, not IDs");
+
+    let (name, counts) = (origin.name(), &report.counts);
+    if counts[Outcome::Bad] > 0 {
+        let bad_lines = counted(counts[Outcome::Bad], "bad line");
+        ensure!(
+            counts[Outcome::Good] > 0,
+            "{name}: {bad_lines} and no good URL; it must hold URLs, not IDs"
+        );
         warn(format_args!("{name}: skipped {bad_lines}"));
     }
-    report.tell_of_stray_quote();
-    Ok(())
-}
-
-#[derive(Default)]
-struct Counts {
-    good_count: usize,
-    bad_count: usize,
-}
-
-fn exclude(
-    records: &mut Records,
-    pages: &mut Pages,
-    seen: &SeenPages,
-    sightings: &mut Sightings,
-) -> Counts {
-    let mut counts = Counts::default();
-    for (index, outcome) in records.outcomes.all().iter().enumerate() {
-        let line = records.whole(index).bytes().trim_ascii();
-        let is_form = could_be_form(line);
-        if is_form && (*outcome != Outcome::Good || *line != pages.forms[index]) {
-            pages.digests.push(Digest::of(line));
+    counts.note_messages().iter().for_each(warn);
+    match &origin {
+        // Otherwise the first line of output would run on from the file's last.
+        Origin::File(path)
+            if origin.is_also_output()
+                && File::open(path).and_then(is_last_line_open).unwrap_or(false) =>
+        {
+            print(b"\n")
         }
-        // A form such as `intranet/x` is no URL by itself, but an ID never has a slash.
-        let is_good = *outcome == Outcome::Good || (is_form && line.contains(&b'/'));
-        counts.good_count += usize::from(is_good);
-        counts.bad_count += usize::from(!is_good && matches!(outcome, Outcome::Bad(_)));
+        _ => Ok(()),
     }
-    let is_page = |index| index >= records.texts.len() || records.outcomes.is_good(index);
-    let outcome = seen.see_all(records.turn, &pages.digests, is_page, sightings);
-    records.fail_on(outcome);
-    counts
 }
 
-#[derive(Default)]
-struct Excluded {
-    name: String,
-    counts: Counts,
-}
-
-impl State<0> for Excluded {
-    type Findings = Counts;
-
-    fn settle(&mut self, Batch { records, findings, .. }: &mut Batch<0, Counts>) -> Result<()> {
-        self.name = records.input.name.clone().unwrap_or_default();
-        self.counts.good_count += findings.good_count;
-        self.counts.bad_count += findings.bad_count;
-        Ok(())
-    }
+fn is_last_line_open(mut file: File) -> io::Result<bool> {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last).map(|()| !b"\r\n".contains(&last[0]))
 }
 
 /// Whether `line` starts with a host, and has nothing that a form would have escaped.

@@ -4,19 +4,10 @@ use std::io;
 
 use hashbrown::HashSet;
 
-use super::split::{Groups, Growing, Split, staggered};
-use crate::bytes::flat_table::FlatTable;
+use super::split::{Groups, Split, staggered};
+use crate::cli::records::{Outcome, Records};
 use crate::md5::Digest;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sighting {
-    /// The record is blank or bad.
-    NoPage,
-    New,
-    Repeat,
-    /// A new page whose ID an earlier page has.
-    NewWithTakenId,
-}
+use crate::stores::flat_table::FlatTable;
 
 pub struct SeenPages(Split<Part>);
 
@@ -26,16 +17,12 @@ struct Part {
     with_taken_id: HashSet<Digest>,
 }
 
-impl Growing for Part {
-    fn grow_early(&mut self) -> bool {
-        self.by_id.grow_early()
-    }
-}
-
-/// What looking up one batch found.
+/// What looking up one chunk found.
 #[derive(Clone, Default)]
 pub struct Sightings {
-    pub each: Vec<Sighting>,
+    are_repeats: Vec<bool>,
+    /// The indices of new pages whose ID an earlier page has.
+    pub with_taken_id: Vec<usize>,
     groups: Groups,
 }
 
@@ -46,16 +33,28 @@ impl Default for SeenPages {
 }
 
 impl SeenPages {
-    /// Every batch must come here once, with its turn.
-    pub fn see_all(
+    /// Every chunk must come here once.
+    pub fn mark_repeats(
+        &self,
+        records: &mut Records,
+        digests: &[Digest],
+        sightings: &mut Sightings,
+    ) -> io::Result<()> {
+        self.see_all(records.turn, digests, |index| records.outcomes.is_good(index), sightings)?;
+        records.outcomes.set_each(Outcome::Repeat, sightings.are_repeats.iter().copied());
+        Ok(())
+    }
+
+    pub(super) fn see_all(
         &self,
         turn: u64,
         digests: &[Digest],
         is_page: impl Fn(usize) -> bool,
         sightings: &mut Sightings,
     ) -> io::Result<()> {
-        sightings.each.clear();
-        sightings.each.resize(digests.len(), Sighting::NoPage);
+        sightings.with_taken_id.clear();
+        sightings.are_repeats.clear();
+        sightings.are_repeats.resize(digests.len(), false);
         sightings.groups.regroup(digests, is_page);
         self.0.visit(turn, &sightings.groups, |Part { by_id, with_taken_id }, group| {
             by_id.with_each(
@@ -63,12 +62,13 @@ impl SeenPages {
                 |&index| &digests[index as usize].0,
                 |&index, slots| {
                     let page = digests[index as usize];
-                    sightings.each[index as usize] = match slots.try_insert(page.0) {
-                        None => Sighting::New,
+                    sightings.are_repeats[index as usize] = match slots.try_insert(page.0) {
+                        None => false,
                         Some(first) if first != page.0 && with_taken_id.insert(page) => {
-                            Sighting::NewWithTakenId
+                            sightings.with_taken_id.push(index as usize);
+                            false
                         }
-                        Some(_) => Sighting::Repeat,
+                        Some(_) => true,
                     };
                     Ok(())
                 },
@@ -76,9 +76,9 @@ impl SeenPages {
         })
     }
 
-    /// The number of pages. It must be asked between two runs that share them.
-    pub fn end_run(&self) -> usize {
-        self.0.between_runs(|part| part.by_id.count() + part.with_taken_id.len()).iter().sum()
+    /// It must come between two runs that share the pages.
+    pub(super) fn end_run(&self) {
+        self.0.between_runs(|_| ());
     }
 }
 

@@ -1,22 +1,17 @@
 //! A table of pages in several parts, so that threads can look pages up side by side.
 //!
-//! An ID's last bits choose its part. Each batch goes through the parts in the same order, and
-//! through each after the batch before it, so what it finds never depends on the threads.
+//! An ID's last bits choose its part. Each chunk goes through the parts in the same order, and
+//! through each after the chunk before it, so what it finds never depends on the threads.
 
 use std::io;
 
-use crate::bytes::flat_table::FlatTable;
 use crate::cli::engine::InTurn;
 use crate::md5::Digest;
+use crate::stores::flat_table::FlatTable;
 
 pub const PART_COUNT: usize = 8;
 
 pub struct Split<T>([InTurn<T>; PART_COUNT]);
-
-pub trait Growing {
-    /// Grows now if it soon must, and says whether it did.
-    fn grow_early(&mut self) -> bool;
-}
 
 /// A part's table. The parts start at sizes spread over one doubling, so that they do not all grow
 /// at once, and together are always a little over half full.
@@ -24,7 +19,7 @@ pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable
     FlatTable::starting_with((16384.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
 }
 
-/// The indices of a batch's digests, by part.
+/// The indices of a chunk's digests, by part.
 #[derive(Clone, Default)]
 pub struct Groups {
     /// Each part has room for them all, so that none is counted first.
@@ -61,26 +56,21 @@ impl Groups {
     }
 }
 
-impl<T: Growing> Split<T> {
+impl<T> Split<T> {
     pub fn new(part: impl Fn(usize) -> T) -> Self {
         Self(std::array::from_fn(|number| InTurn::new(part(number))))
     }
 
-    /// Shows each part its group. Every batch must come here once, even after an error.
+    /// Shows each part its group. Every chunk must come here once.
     pub fn visit(
         &self,
         turn: u64,
         groups: &Groups,
         mut visit: impl FnMut(&mut T, &[u32]) -> io::Result<()>,
     ) -> io::Result<()> {
-        let parts =
+        let mut parts =
             self.0.iter().zip(groups.bounds.map(|(start, end)| &groups.indices[start..end]));
-        // A long wait means that a part is growing, and the others are not far behind.
-        let grow_one =
-            || self.0.iter().any(|part| part.try_out_of_turn(T::grow_early) == Some(true));
-        let outcomes =
-            parts.map(|(part, group)| part.take_turn(turn, grow_one, |part| visit(part, group)));
-        outcomes.reduce(Result::and).expect("there are parts")
+        parts.try_for_each(|(part, group)| part.take_turn(turn, |part| visit(part, group)))
     }
 
     pub fn between_runs<R>(&self, mut act: impl FnMut(&mut T) -> R) -> [R; PART_COUNT] {

@@ -1,7 +1,7 @@
 //! Totals for each distinct text, in the order met: the core of `count` and `compare`.
 //!
 //! Texts are told apart by all 128 bits of their MD5. The threads look them up and add to their
-//! totals side by side, in a [`Tally`]. Only the texts that are new are then kept, in a [`Ledger`].
+//! totals side by side, in a [`Tally`]. Only the texts that are new are then kept, in input order.
 
 use std::io;
 
@@ -9,21 +9,28 @@ use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 use prefetch_index::prefetch_index;
 
-use super::split::{Groups, Growing, PART_COUNT, Split, staggered};
-use crate::bytes::flat_table::FlatTable;
-use crate::bytes::{HugeVec, Selection, TextStore};
+use super::split::{Groups, PART_COUNT, Split, staggered};
+use crate::bytes::{Selection, Texts};
+use crate::cli::engine::InTurn;
+use crate::cli::records::Records;
 use crate::md5::Digest;
+use crate::stores::flat_table::FlatTable;
+use crate::stores::{HugeVec, TextStore};
 
 /// Where a text's totals are: its part, and its row there.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Row(u32);
+pub struct Row(pub u32);
 
 impl Row {
     const MAX_IN_PART: usize = u32::MAX as usize / PART_COUNT;
 
     fn new(part: usize, number: usize) -> Self {
         Self((number * PART_COUNT + part) as u32)
+    }
+
+    fn part(self) -> usize {
+        self.0 as usize % PART_COUNT
     }
 
     fn number(self) -> usize {
@@ -33,6 +40,8 @@ impl Row {
 
 pub struct Tally {
     parts: Split<Part>,
+    /// The distinct texts in the order met, and the row of each.
+    ledger: InTurn<(TextStore, HugeVec<Row>)>,
     /// How many totals each text has.
     width: usize,
 }
@@ -47,12 +56,6 @@ struct Part {
     cells: HugeVec<u64>,
 }
 
-impl Growing for Part {
-    fn grow_early(&mut self) -> bool {
-        self.numbers.grow_early() || self.cells.reserve(self.cells.len() / 16).unwrap_or(false)
-    }
-}
-
 const DIGEST_CELLS: usize = 2;
 
 fn cells_of(Digest(bytes): Digest) -> [u64; DIGEST_CELLS] {
@@ -60,14 +63,20 @@ fn cells_of(Digest(bytes): Digest) -> [u64; DIGEST_CELLS] {
     [number as u64, (number >> 64) as u64]
 }
 
-/// What adding one batch found.
-#[derive(Default)]
+/// What adding one chunk found.
+#[derive(Clone, Default)]
 pub struct Entries {
     /// Each record's row, and whether it was the first to have it.
-    pub each: Vec<(Row, bool)>,
+    each: Vec<(Row, bool)>,
     /// The indices of those that were.
-    pub new: Selection,
+    new: Selection,
     groups: Groups,
+}
+
+impl Entries {
+    pub fn row(&self, index: usize) -> Row {
+        self.each[index].0
+    }
 }
 
 impl Tally {
@@ -78,27 +87,31 @@ impl Tally {
                 others: HashMap::new(),
                 cells: HugeVec::default(),
             }),
+            ledger: InTurn::new(Default::default()),
             width,
         }
     }
 
-    /// Has `add` add each counted record to its totals, or fail if one overflows. Every batch must
-    /// come here once, with its turn.
+    /// Has `add` add each good record to the totals of its text, or fail if one overflows. Every
+    /// chunk must come here once.
+    #[inline(never)]
     pub fn add_all(
         &self,
-        turn: u64,
+        records: &Records,
+        texts: &Texts,
         digests: &[Digest],
-        is_counted: impl Fn(usize) -> bool,
         add: impl Fn(usize, &mut [u64]) -> io::Result<()>,
         entries: &mut Entries,
     ) -> io::Result<()> {
         let Entries { each, new, groups } = entries;
         each.clear();
         each.resize(digests.len(), Default::default());
-        groups.regroup(digests, is_counted);
+        groups.regroup(digests, |index| records.outcomes.is_good(index));
         let row_len = DIGEST_CELLS + self.width;
-        let outcome =
-            self.parts.visit(turn, groups, |Part { numbers, others, cells: all_cells }, group| {
+        self.parts.visit(
+            records.turn,
+            groups,
+            |Part { numbers, others, cells: all_cells }, group| {
                 let mut row_count = all_cells.len() / row_len;
                 if row_count + group.len() > Row::MAX_IN_PART {
                     return Err(io::ErrorKind::OutOfMemory.into());
@@ -144,9 +157,14 @@ impl Tally {
                 }
                 all_cells.give_back(all_cells.len() - row_count * row_len);
                 Ok(())
-            });
+            },
+        )?;
         new.select(each.iter().enumerate().map(|(index, &(_, is_new))| (is_new, index)));
-        outcome
+        self.ledger.take_turn(records.turn, |(kept, rows)| {
+            new.iter().try_for_each(|&index| {
+                kept.push(&texts[index]).and_then(|()| rows.push(each[index].0))
+            })
+        })
     }
 
     /// Takes out the totals, and frees the tables.
@@ -155,41 +173,38 @@ impl Tally {
             part.numbers = FlatTable::default();
             std::mem::take(&mut part.cells)
         };
-        Totals { parts: self.parts.between_runs(take), width: self.width }
+        let (texts, rows) = self.ledger.between_runs(std::mem::take);
+        Totals { texts, rows, parts: self.parts.between_runs(take), width: self.width }
     }
 }
 
+/// The distinct texts in the order met, and their totals.
 pub struct Totals {
+    pub texts: TextStore,
+    pub rows: HugeVec<Row>,
     parts: [HugeVec<u64>; PART_COUNT],
     width: usize,
 }
 
 impl Totals {
-    #[inline(always)]
-    pub fn of(&self, row: Row) -> &[u64] {
-        let start = row.number() * (DIGEST_CELLS + self.width) + DIGEST_CELLS;
-        &self.parts[row.0 as usize % PART_COUNT][start..start + self.width]
+    pub fn count(&self) -> usize {
+        self.rows.len()
     }
-}
 
-/// The distinct texts in the order met, and the row of each.
-#[derive(Default)]
-pub struct Ledger {
-    pub texts: TextStore,
-    pub rows: HugeVec<Row>,
-}
+    #[inline(always)]
+    pub fn of(&self, index: usize) -> &[u64] {
+        let row = self.rows[index];
+        self.in_part(&self.parts[row.part()], row)
+    }
 
-impl Ledger {
-    /// Keeps the text of each record that was the first to have its row.
-    pub fn keep_new<'a>(
-        &mut self,
-        entries: &Entries,
-        text: impl Fn(usize) -> &'a [u8],
-    ) -> io::Result<()> {
-        for &index in entries.new.iter() {
-            self.texts.push(text(index))?;
-            self.rows.push(entries.each[index].0)?;
-        }
-        Ok(())
+    /// Those of every text from `start` on, in order.
+    pub fn each_from(&self, start: usize) -> impl Iterator<Item = &[u64]> {
+        let parts = self.parts.each_ref().map(|cells| &**cells);
+        self.rows[start..].iter().map(move |&row| self.in_part(parts[row.part()], row))
+    }
+
+    #[inline(always)]
+    fn in_part<'a>(&self, cells: &'a [u64], row: Row) -> &'a [u64] {
+        &cells[row.number() * (DIGEST_CELLS + self.width) + DIGEST_CELLS..][..self.width]
     }
 }

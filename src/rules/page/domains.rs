@@ -6,7 +6,8 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::bytes::{NameMap, Span, Texts, WINDOW_LEN};
+use crate::bytes::{Span, Texts, WINDOW_LEN};
+use crate::stores::NameMap;
 
 /// Large enough that a few thousand hosts leave it sparse, and small enough to stay in cache.
 const SIEVE_BITS: u32 = 17;

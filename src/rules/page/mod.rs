@@ -17,7 +17,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{PageRules, Parts, Reject, UrlError};
-use crate::bytes::{Buffer, Extent, IndexSet, Selection, Span, Texts, WINDOW_LEN};
+use crate::bytes::{Buffer, Extent, Selection, Span, Texts, WINDOW_LEN};
 pub use base::Base;
 pub use fast::Hosts;
 use fast::{Notes, restyle, try_split, try_write_pages};
@@ -25,12 +25,12 @@ use head::Head;
 pub use link::{has_scheme_twice, link_text, path_start, write_location};
 use style::Styles;
 pub use style::table_host;
-use trim::{is_clean, is_usual, trim};
+use trim::{is_clean, trim};
 pub use trim::{trim_bytes, trim_space};
 use writer::FormWriter;
 
 #[derive(Clone)]
-pub struct Page {
+pub struct PageParser {
     styles: Arc<Styles>,
     base: Option<Base>,
     notes: Notes,
@@ -40,7 +40,7 @@ pub struct Page {
     hosts: Hosts,
 }
 
-impl Page {
+impl PageParser {
     pub fn new(level: Level, rules: &PageRules) -> Self {
         let (notes, restyled, writer, resolved, hosts) = Default::default();
         let (styles, base) = (Styles::new(level, rules), rules.base.clone());
@@ -66,10 +66,6 @@ impl Page {
         self.notes.unwritten = unwritten;
     }
 
-    pub fn unusual(&self) -> &IndexSet {
-        &self.notes.unusual
-    }
-
     /// Writes each form up to the end of its path, if a fast route is sure of that.
     fn write_pages(&mut self, level: Level, urls: &Texts, forms: &mut Texts) {
         let Self { styles, notes, restyled, hosts, .. } = self;
@@ -82,17 +78,16 @@ impl Page {
     /// Adds the query and fragment to each page that has them, unless they may be bad.
     #[inline(always)]
     fn write_rests<S: Simd>(&mut self, simd: S, urls: &Texts, forms: &mut Texts) {
-        let Notes { with_rest, rest_lens, unwritten, unusual, label_ends } = &mut self.notes;
+        let Notes { with_rest, rest_lens, unwritten, label_ends } = &mut self.notes;
         for index in with_rest.iter() {
             let (url, page, start) = (urls.span(index), forms.extents[index], forms.buffer.len());
             let rest = url.skip(url.len() - rest_lens[index]);
-            // With some of the page, a short rest fills a window and takes the same branch.
-            if !is_usual(simd, url.skip(url.len().saturating_sub(rest.len().max(WINDOW_LEN)))) {
-                unusual.insert(index);
-                if !is_clean(simd, rest) {
-                    unwritten.insert(index);
-                    continue;
-                }
+            // A short rest is checked with the end of its page, so that nearly every text fills a
+            // window and takes the same branch.
+            let checked = url.skip(url.len().saturating_sub(rest.len().max(WINDOW_LEN)));
+            if !checked.is_printable(simd) && !is_clean(simd, rest) {
+                unwritten.insert(index);
+                continue;
             }
             let style = self.styles.of(simd, forms.buffer.span(page), label_ends[index]);
             forms.buffer.push_again(simd, page);

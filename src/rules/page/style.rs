@@ -11,6 +11,7 @@ use super::host::write_host;
 use super::query::KeyFilter;
 use crate::bytes::{Buffer, Span};
 use crate::rules::PageRules;
+use crate::rules::options::HostTable;
 use crate::rules::spelling::Spellings;
 
 /// How to write the URLs of some hosts.
@@ -22,28 +23,50 @@ pub struct Style {
     pub strip_www: bool,
     pub strip_trailing_slash: bool,
     /// Each as `name=`, spelled as in a path.
-    pub path_params: Vec<Vec<u8>>,
+    pub path_params: Vec<Arc<[Vec<u8>]>>,
     pub filter: Option<KeyFilter>,
     pub keep_case: bool,
 }
 
-impl Style {
-    fn new(rules: &PageRules) -> Self {
-        let spellings = Spellings::of(rules.keep_case);
+/// The options that name keys and path parameters, in a form that hosts can share.
+#[derive(Clone, Default)]
+struct Names {
+    filter: KeyFilter,
+    path_params: Vec<Arc<[Vec<u8>]>>,
+}
+
+impl Names {
+    /// With those of `rules` added. Its `only_params` replace the others if it `sets_only`.
+    fn with(mut self, rules: &PageRules, sets_only: bool) -> Self {
         let spelled = |name: &String| {
             let mut spelled = Buffer::default();
-            spellings.path.write_decoded(name.as_bytes(), &mut spelled);
+            Spellings::of(false).path.write_decoded(name.as_bytes(), &mut spelled);
             [&spelled, &b"="[..]].concat()
         };
+        let params = &rules.strip_path_params;
+        self.path_params.extend((!params.is_empty()).then(|| params.iter().map(spelled).collect()));
+        self.filter.strip(&rules.strip_params);
+        if sets_only {
+            self.filter.keep_only(&rules.only_params);
+        }
+        self
+    }
+}
+
+impl Style {
+    fn new(rules: &PageRules, Names { mut filter, path_params }: Names) -> Self {
+        if rules.strip_tracking {
+            filter.strip_tracking();
+        }
         Self {
-            spellings,
+            spellings: Spellings::of(rules.keep_case),
             keep_fragment: rules.keep_fragment,
             keep_routes: rules.keep_routes,
             strip_query: rules.strip_query,
             strip_www: rules.strip_www,
             strip_trailing_slash: rules.strip_trailing_slash,
-            path_params: rules.strip_path_params.iter().map(spelled).collect(),
-            filter: KeyFilter::new(rules),
+            path_params,
+            filter: (!filter.keeps_all()).then_some(filter),
             keep_case: rules.keep_case,
         }
     }
@@ -58,23 +81,28 @@ pub struct Styles {
     pub default: Style,
     /// Each host that has a table, and the index of its style.
     pub hosts: Option<Domains>,
-    /// Hosts with equal rules share a style, which is made when the first of them is met.
-    others: Vec<(PageRules, OnceLock<Box<Style>>)>,
+    /// Hosts with equal tables share a style, which is made when the first of them is met.
+    others: Vec<(HostTable, OnceLock<Box<Style>>)>,
+    /// What the tables start from.
+    top: (PageRules, Names),
 }
 
 impl Styles {
     pub fn new(level: Level, rules: &PageRules) -> Arc<Self> {
-        let (mut others, mut indices) = (Vec::new(), HashMap::new());
-        let index_of = |rules| {
-            *indices.entry(rules).or_insert_with(|| {
-                others.push((PageRules::clone(rules), OnceLock::new()));
-                others.len() as u32 - 1
-            })
-        };
-        let listed: Vec<_> = rules.hosts.values().map(index_of).collect();
-        let hosts = (!listed.is_empty())
-            .then(|| Domains::new(level, &rules.hosts.keys().collect(), &listed));
-        Arc::new(Self { default: Style::new(rules), hosts, others })
+        let (mut others, mut indices, mut top) = (Vec::new(), HashMap::new(), Default::default());
+        let hosts = rules.hosts.as_ref().map(|hosts| {
+            let index_of = |table| {
+                *indices.entry(table).or_insert_with(|| {
+                    others.push((HostTable::clone(table), OnceLock::new()));
+                    others.len() as u32 - 1
+                })
+            };
+            let listed: Vec<_> = hosts.tables.values().map(index_of).collect();
+            top = (hosts.top.flags(), Names::default().with(&hosts.top, true));
+            Domains::new(level, &hosts.tables.keys().collect(), &listed)
+        });
+        let default = Style::new(rules, Names::default().with(rules, true));
+        Arc::new(Self { default, hosts, others, top })
     }
 
     /// The style of a form, of which the host at least is written. `label_ends` is as for
@@ -92,8 +120,11 @@ impl Styles {
     #[inline(always)]
     fn at(&self, index: Option<u32>) -> &Style {
         let Some(index) = index else { return &self.default };
-        let (rules, style) = &self.others[index as usize];
-        style.get_or_init(|| Box::new(Style::new(rules)))
+        let ((table, style), (flags, names)) = (&self.others[index as usize], &self.top);
+        style.get_or_init(|| {
+            let names = names.clone().with(&table.own, table.sets("only-param"));
+            Box::new(Style::new(&table.with_flags_of(flags), names))
+        })
     }
 }
 

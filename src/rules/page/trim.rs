@@ -26,18 +26,7 @@ pub fn trim<S: Simd>(simd: S, text: Span<'_>) -> Result<Span<'_>, UrlError> {
 /// Whether `text`, which must not be empty, surely has no space to trim and no bad byte.
 #[inline(always)]
 pub fn is_clean<S: Simd>(simd: S, text: Span) -> bool {
-    survey(simd, text).0 || is_clean_utf8(simd, text)
-}
-
-/// Whether `text` is printable ASCII with no `;`, which could end an HTML entity.
-#[inline(always)]
-pub fn is_usual<S: Simd>(simd: S, text: Span) -> bool {
-    survey(simd, text) == (true, false)
-}
-
-#[inline(always)]
-fn survey<S: Simd>(simd: S, text: Span) -> (bool, bool) {
-    text.survey(simd, b'!', b'~', b';')
+    text.is_printable(simd) || is_clean_utf8(simd, text)
 }
 
 /// Whether `text` starts in ASCII, and has only printable ASCII and the usual sequences of two and

@@ -1,8 +1,9 @@
 //! The canonical writer: from either splitter's [`Address`] to the canonical form.
 
+use std::sync::Arc;
+
 use fearless_simd::Simd;
 
-use super::fast::try_plain_len;
 use super::query::QueryWriter;
 use super::style::{Style, Styles, without_www};
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
@@ -54,7 +55,8 @@ impl FormWriter {
     pub fn write_rest<S: Simd>(&mut self, simd: S, style: &Style, rest: Span, out: &mut Buffer) {
         let mut at = 0;
         if rest.get(0) == Some(b'?') && !style.strip_query {
-            at = self.query.write(simd, style, rest, 1, out);
+            at =
+                self.query.write(simd, &style.spellings.query, style.filter.as_ref(), rest, 1, out);
         }
         if (style.keep_fragment || style.keep_routes)
             && let Some(hash) = memchr::memchr(b'#', rest.skip(at).bytes())
@@ -81,13 +83,12 @@ pub fn write_port(port: Option<u16>, out: &mut Buffer) {
 #[inline(always)]
 fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
     let start = out.len();
-    let end = match try_plain_len(simd, tail) {
-        Some(len) => {
-            out.push_cased(simd, tail.slice(0, len), style.spellings.path.case);
-            len
-        }
-        None => respell_path(simd, style, tail, out),
-    };
+    let end = style.spellings.path.write(simd, tail, 0, out);
+    // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
+    if has_slash_dot(simd, out.span_from(start)) {
+        let len = remove_dot_segments(&mut out[start..]);
+        out.truncate(start + len);
+    }
     if !style.path_params.is_empty() && out.span_from(start).has_any(simd, b";") {
         let len = remove_path_params(&mut out[start..], &style.path_params);
         // `/..;a=1` has only now become a dot segment.
@@ -98,18 +99,6 @@ fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> 
         out.truncate(out.len() - trailing_slashes(&out[start..]));
     }
     out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
-    end
-}
-
-#[inline(always)]
-fn respell_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> usize {
-    let start = out.len();
-    let end = style.spellings.path.write(simd, tail, 0, out);
-    // By now `\` is `/` and `%2e` is `.`, so dot segments have only one spelling.
-    if has_slash_dot(simd, out.span_from(start)) {
-        let len = remove_dot_segments(&mut out[start..]);
-        out.truncate(start + len);
-    }
     end
 }
 
@@ -128,7 +117,7 @@ fn route_len(fragment: &[u8]) -> usize {
 
 /// Drops each `;name=value` in place, and returns the new length.
 #[inline(never)]
-fn remove_path_params(path: &mut [u8], names: &[Vec<u8>]) -> usize {
+fn remove_path_params(path: &mut [u8], names: &[Arc<[Vec<u8>]>]) -> usize {
     let (mut start, mut len) = (0, 0);
     while start < path.len() {
         let end =
@@ -138,7 +127,7 @@ fn remove_path_params(path: &mut [u8], names: &[Vec<u8>]) -> usize {
                 .get(..name.len())
                 .is_some_and(|ours| ours.eq_ignore_ascii_case(name))
         };
-        if path[start] != b';' || !names.iter().any(is_named) {
+        if path[start] != b';' || !names.iter().flat_map(|names| &**names).any(is_named) {
             path.copy_within(start..end, len);
             len += end - start;
         }

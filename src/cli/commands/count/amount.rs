@@ -1,21 +1,34 @@
 //! The numbers that `count --sum` adds up.
 
-use crate::cli::formats::Problem;
+use crate::cli::records::{Place, Problem, Records};
+
+/// Replaces `amounts` with each record's number in `field`, and rejects those that have none.
+pub fn read_all(records: &mut Records, field: usize, amounts: &mut Vec<u64>) {
+    let problem = Problem::new("no whole number to add up").showing(Place::Field(field));
+    amounts.clear();
+    for index in 0..records.count() {
+        let amount = parse(records.field(field, index), !records.input.has_decimal_comma);
+        amounts.push(amount.unwrap_or_else(|| {
+            records.outcomes.reject(index, problem);
+            0
+        }));
+    }
+}
 
 /// A whole number, perhaps with commas between its thousands. An empty cell is 0.
-pub fn parse(cell: &[u8], may_have_commas: bool) -> Result<u64, Problem> {
+fn parse(cell: &[u8], may_have_commas: bool) -> Option<u64> {
     let cell = without_zero_decimals(cell.trim_ascii(), may_have_commas);
     let mut groups = cell.split(|&byte| may_have_commas && byte == b',');
     let first = groups.next().unwrap_or_default();
     // `0,500` and `1,50` have decimal commas.
     let may_lead = (1..=3).contains(&first.len()) && first[0] != b'0';
     if !groups.clone().all(|group| may_lead && group.len() == 3) {
-        return Err(Problem::NotAnAmount);
+        return None;
     }
     let append = |number: u64, &digit: &u8| {
         number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
     };
-    first.iter().chain(groups.flatten()).try_fold(0, append).ok_or(Problem::NotAnAmount)
+    first.iter().chain(groups.flatten()).try_fold(0, append)
 }
 
 /// pandas saves `7.0` once a column has a gap. Three zeros stay, since `7.000` may be thousands.

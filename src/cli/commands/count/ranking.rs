@@ -1,20 +1,26 @@
 //! Printing counted pages, and their spellings, with the most first.
 
-use std::cmp::Reverse;
-use std::io;
 use std::ops::Range;
+use std::{io, thread};
 
 use anyhow::Result;
+use fearless_simd::{Level, dispatch};
+use prefetch_index::prefetch_index;
 
-use super::order::Order;
-use crate::bytes::{Buffer, TextStore};
-use crate::cli::engine::output::Output;
+use crate::bytes::{Buffer, WINDOW_LEN, Window, set_bits};
 use crate::cli::formats::Column;
 use crate::cli::json;
 use crate::cli::options::parse_column;
-use crate::cli::pages::{Ledger, Row, Totals};
-use crate::cli::run::print_all;
+use crate::cli::output::print_all;
+use crate::cli::pages::Totals;
 use crate::number::write_decimal;
+use crate::stores::HugeVec;
+
+/// A page's class is one more than its total if that is small, as nearly all are, and otherwise
+/// this. It is 0 for a page that is left out.
+const LARGE: u8 = u8::MAX;
+/// Fewer pages are classified before a thread could start.
+const MIN_SHARE_LEN: usize = 1 << 16;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -33,21 +39,15 @@ pub struct Listing {
     pub json: bool,
 }
 
-/// In their natural order, a page's spellings are together, most first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Spelling {
-    page: Row,
-    total: Reverse<u64>,
-    /// Its place in the order met.
-    index: u32,
-}
-
 pub struct Ranking {
     listing: Listing,
-    pages: Ledger,
-    order: Order,
-    texts: TextStore,
-    spellings: Vec<Spelling>,
+    pages: Totals,
+    classes: HugeVec<u8>,
+    /// The indices of the pages to print, in order.
+    order: HugeVec<u32>,
+    spellings: Option<Totals>,
+    /// For each spelling, its page's row, its total inverted, and its index. They are sorted.
+    spelling_order: HugeVec<[u64; 3]>,
 }
 
 /// The sum if there is one, or else the count.
@@ -56,52 +56,110 @@ fn shown(totals: &[u64]) -> u64 {
 }
 
 impl Ranking {
-    pub fn new(listing: Listing, pages: Ledger, totals: &Totals, threads: usize) -> Result<Self> {
-        let total_of = |&row: &Row| {
-            Some(totals.of(row)).filter(|totals| totals[0] > u64::from(listing.repeated)).map(shown)
-        };
-        let order = Order::new(&pages.rows, total_of, threads)?;
-        Ok(Self { listing, pages, order, texts: TextStore::default(), spellings: Vec::new() })
+    pub fn new(
+        level: Level,
+        threads: usize,
+        listing: Listing,
+        pages: Totals,
+        spellings: Option<Totals>,
+    ) -> io::Result<Self> {
+        let mut spelling_order = HugeVec::default();
+        if let Some(spellings) = &spellings {
+            for (index, slot) in
+                spelling_order.extend_zeroed(spellings.count())?.iter_mut().enumerate()
+            {
+                *slot = [spellings.of(index)[0], !shown(spellings.of(index)), index as u64];
+            }
+            spelling_order.sort_unstable();
+        }
+        let (classes, order) = Default::default();
+        let mut ranking = Self { listing, pages, classes, order, spellings, spelling_order };
+        ranking.classify(threads)?;
+        ranking.sort(level).map(|()| ranking)
     }
 
-    pub fn add_spellings(&mut self, ledger: Ledger, pages: &[Row], totals: &Totals) -> Result<()> {
-        self.spellings.try_reserve_exact(pages.len()).map_err(io::Error::from)?;
-        for (index, (&row, &page)) in (0..).zip(ledger.rows.iter().zip(pages)) {
-            self.spellings.push(Spelling { page, total: Reverse(shown(totals.of(row))), index });
+    /// Gives each page its class, on all threads.
+    fn classify(&mut self, threads: usize) -> io::Result<()> {
+        let (pages, least_count) = (&self.pages, 1 + u64::from(self.listing.repeated));
+        let classes = self.classes.extend_zeroed(pages.count().next_multiple_of(WINDOW_LEN))?;
+        let share_len = pages.count().div_ceil(threads).max(MIN_SHARE_LEN);
+        let classify = move |(share, classes): (usize, &mut [u8])| {
+            for (class, totals) in classes.iter_mut().zip(pages.each_from(share * share_len)) {
+                *class = u8::from(totals[0] >= least_count)
+                    * (1 + shown(totals).min(u64::from(LARGE - 1)) as u8);
+            }
+        };
+        thread::scope(|scope| {
+            let mut shares = classes[..pages.count()].chunks_mut(share_len).enumerate();
+            let ours = shares.next();
+            shares.try_for_each(|share| {
+                thread::Builder::new().spawn_scoped(scope, move || classify(share)).map(drop)
+            })?;
+            ours.into_iter().for_each(classify);
+            Ok(())
+        })
+    }
+
+    /// Puts the most first, and ties as they came. Only the few large totals need a real sort.
+    fn sort(&mut self, level: Level) -> io::Result<()> {
+        let mut is_used = [false; 256];
+        self.classes.iter().for_each(|&class| is_used[usize::from(class)] = true);
+        let (order, mut count, mut large_count) =
+            (self.order.extend_zeroed(self.pages.count())?, 0, 0);
+        dispatch!(level, simd => for class in (1..=LARGE).rev().filter(|&class| is_used[usize::from(class)]) {
+            for (first, block) in (0..).step_by(WINDOW_LEN).zip(self.classes.as_chunks().0) {
+                for at in set_bits(Window::new(simd, block).equal_to(class)) {
+                    (order[count], count) = (first + at as u32, count + 1);
+                }
+            }
+            large_count = if class == LARGE { count } else { large_count };
+        });
+        let mut large = HugeVec::default();
+        for (pair, &page) in large.extend_zeroed(large_count)?.iter_mut().zip(&*order) {
+            *pair = [!shown(self.pages.of(page as usize)), page.into()];
         }
-        self.spellings.sort_unstable();
-        self.texts = ledger.texts;
+        large.sort_unstable();
+        order.iter_mut().zip(&*large).for_each(|(slot, &[_, page])| *slot = page as u32);
+        self.order.give_back(self.pages.count() - count);
         Ok(())
     }
 
-    pub fn print(self, threads: usize, output: Output) -> Result<()> {
-        let (count, byte_len) =
-            (self.order.len(), self.pages.texts.byte_len() + self.texts.byte_len());
-        let usual_len = 8 + byte_len / self.pages.rows.len().max(1);
-        print_all(threads, output, count, usual_len, move |ranks, out| self.write(ranks, out))
+    pub fn print(self, threads: usize) -> Result<()> {
+        let byte_len: usize =
+            self.spellings.iter().chain([&self.pages]).map(|totals| totals.texts.byte_len()).sum();
+        let usual_len = 8 + byte_len / self.pages.count().max(1);
+        print_all(threads, self.order.len(), usual_len, move |ranks, out| self.write(ranks, out))
     }
 
     fn write(&self, ranks: Range<usize>, out: &mut Buffer) {
-        for (total, pages) in self.order.at(ranks) {
-            for (place, &page) in pages.iter().enumerate() {
-                // Pages with a rare total lie far apart.
-                if let Some(&[soon, .., later]) = pages[place..].get(12..24) {
-                    self.pages.texts.prefetch_text(soon as usize);
-                    self.pages.texts.prefetch_place(later as usize);
-                }
-                match self.listing.json {
-                    true => self.write_object(page as usize, total, out),
-                    false => self.write_lines(page as usize, total, out),
-                }
+        let (pages, classes) = (&self.order[ranks], &*self.classes);
+        for (place, &page) in pages.iter().enumerate() {
+            // Pages with a rare total lie far apart.
+            if let Some(&[soon, .., later]) = pages[place..].get(12..24) {
+                self.pages.texts.prefetch_text(soon as usize);
+                self.pages.texts.prefetch_place(later as usize);
+                prefetch_index(classes, later as usize);
+            }
+            let total = match classes[page as usize] {
+                LARGE => shown(self.pages.of(page as usize)),
+                small => u64::from(small - 1),
+            };
+            match self.listing.json {
+                true => self.write_object(page as usize, total, out),
+                false => self.write_lines(page as usize, total, out),
             }
         }
     }
 
-    fn spellings_of(&self, page: usize) -> impl Iterator<Item = (u64, &[u8])> {
-        let row = move || self.pages.rows[page];
-        let from = &self.spellings[self.spellings.partition_point(|other| other.page < row())..];
-        let ours = from.iter().take_while(move |other| other.page == row());
-        ours.map(|spelling| (spelling.total.0, self.texts.get(spelling.index as usize)))
+    fn spellings_of<'a>(
+        &'a self,
+        page: usize,
+        spellings: &'a Totals,
+    ) -> impl Iterator<Item = (u64, &'a [u8])> {
+        let (row, order) = (u64::from(self.pages.rows[page].0), &self.spelling_order);
+        let ours = order[order.partition_point(|other| other[0] < row)..].iter();
+        let ours = ours.take_while(move |other| other[0] == row);
+        ours.map(|&[_, inverted, index]| (!inverted, spellings.texts.get(index as usize)))
     }
 
     fn write_lines(&self, page: usize, total: u64, out: &mut Buffer) {
@@ -109,7 +167,8 @@ impl Ranking {
         out.push(b'\t');
         out.extend(self.pages.texts.get(page));
         out.push(b'\n');
-        for (total, text) in self.spellings_of(page) {
+        let Some(spellings) = &self.spellings else { return };
+        for (total, text) in self.spellings_of(page, spellings) {
             out.push(b'\t');
             write_decimal(total, out);
             out.push(b'\t');
@@ -128,10 +187,11 @@ impl Ranking {
             json::write_number(total, out);
         };
         write_members(b"{\"page\":", self.pages.texts.get(page), total, out);
-        for (place, (total, text)) in self.spellings_of(page).enumerate() {
+        let Some(spellings) = &self.spellings else { return out.push_first(*b"}\n", 2) };
+        for (place, (total, text)) in self.spellings_of(page, spellings).enumerate() {
             out.extend(if place == 0 { b",\"spellings\":[" } else { b"}," });
             write_members(b"{\"text\":", text, total, out);
         }
-        out.extend(if self.listing.spellings { b"}]}\n" } else { b"}\n" });
+        out.extend(b"}]}\n");
     }
 }

@@ -7,27 +7,12 @@ use fearless_simd::Level;
 use percent_encoding::percent_decode;
 
 use crate::cli::terminal::escaped;
-use crate::rules::{Canonicalizer, PageRules, Rules, cut_at};
+use crate::rules::{Canonicalizer, OPTIONS, PageRules, Rules, Setting, cut_at};
 
 const MAX_NAMES: usize = 16;
 
 type Flag = fn(&mut PageRules) -> &mut bool;
 type Names = fn(&mut PageRules) -> &mut Vec<String>;
-
-const STRIP_PARAM: (&str, Names) = ("--strip-param", |rules| &mut rules.strip_params);
-const STRIP_PATH_PARAM: (&str, Names) =
-    ("--strip-path-param", |rules| &mut rules.strip_path_params);
-const ONLY_PARAM: (&str, Names) = ("--only-param", |rules| &mut rules.only_params);
-/// Each with the value that merges pages. The narrowest come first.
-const FLAGS: [(&str, Flag, bool); 7] = [
-    ("--strip-www", |rules| &mut rules.strip_www, true),
-    ("--strip-trailing-slash", |rules| &mut rules.strip_trailing_slash, true),
-    ("--strip-tracking", |rules| &mut rules.strip_tracking, true),
-    ("--keep-case", |rules| &mut rules.keep_case, false),
-    ("--keep-routes", |rules| &mut rules.keep_routes, false),
-    ("--keep-fragment", |rules| &mut rules.keep_fragment, false),
-    ("--strip-query", |rules| &mut rules.strip_query, true),
-];
 
 #[derive(Clone)]
 enum Change {
@@ -43,14 +28,19 @@ impl Change {
             Self::Add((_, names), name) => names(rules).push(name.clone()),
             Self::Clear((_, names)) => names(rules).clear(),
         }
-        Arc::make_mut(&mut rules.hosts).values_mut().for_each(|rules| self.apply(rules));
+        if let Some(hosts) = rules.hosts.as_mut().map(Arc::make_mut) {
+            self.apply(&mut hosts.top);
+            Arc::make_mut(&mut hosts.tables)
+                .values_mut()
+                .for_each(|table| self.apply(&mut table.own));
+        }
     }
 
     fn words(&self) -> String {
         match self {
-            Self::Set(option, _, true) => format!("with {option}"),
-            Self::Add((option, _), name) => format!("with {option} {}", escaped(name.as_bytes())),
-            Self::Set(option, _, false) | Self::Clear((option, _)) => format!("without {option}"),
+            Self::Set(option, _, true) => format!("with --{option}"),
+            Self::Add((option, _), name) => format!("with --{option} {}", escaped(name.as_bytes())),
+            Self::Set(option, _, false) | Self::Clear((option, _)) => format!("without --{option}"),
         }
     }
 }
@@ -103,28 +93,32 @@ fn ways(mut changes: Vec<Change>, works: impl Fn(&[Change]) -> bool) -> Vec<Stri
 }
 
 fn candidates(merges: bool, forms: [Vec<u8>; 2]) -> Vec<Change> {
-    let mut changes: Vec<_> =
-        FLAGS.map(|(option, flag, merging)| Change::Set(option, flag, merging == merges)).into();
-    if !merges {
-        changes.extend([STRIP_PARAM, STRIP_PATH_PARAM, ONLY_PARAM].map(Change::Clear));
-        return changes;
-    }
     let pages = forms.each_ref().map(|form| cut_at(b'?', cut_at(b'#', form).0));
     let pairs =
         pages.map(|(_, query)| query.unwrap_or_default().split(|&byte| byte == b'&').collect());
     let parameters = pages.map(|(path, _)| {
         path.split(|&byte| byte == b';').skip(1).map(|rest| cut_at(b'/', rest).0).collect()
     });
-    let broadest = changes.pop();
-    changes.extend(differing_names(pairs).map(|name| Change::Add(STRIP_PARAM, name)));
-    changes.extend(differing_names(parameters).map(|name| Change::Add(STRIP_PATH_PARAM, name)));
-    changes.extend(broadest);
-    changes
+    let changes = |&(option, setting): &(&'static str, Setting)| match setting {
+        Setting::Flag(flag) => {
+            vec![Change::Set(option, flag, option.starts_with("strip") == merges)]
+        }
+        Setting::Names(names) if !merges => vec![Change::Clear((option, names))],
+        Setting::Names(names) => {
+            let sides = match option {
+                "strip-param" => &pairs,
+                "strip-path-param" => &parameters,
+                _ => return Vec::new(),
+            };
+            differing_names(sides).map(|name| Change::Add((option, names), name)).collect()
+        }
+    };
+    OPTIONS.iter().flat_map(changes).collect()
 }
 
 /// The names of the `name=value` pairs that only one side has.
-fn differing_names([ours, theirs]: [BTreeSet<&[u8]>; 2]) -> impl Iterator<Item = String> + use<> {
-    let pairs = ours.symmetric_difference(&theirs).filter(|pair| !pair.is_empty());
+fn differing_names([ours, theirs]: &[BTreeSet<&[u8]>; 2]) -> impl Iterator<Item = String> + use<> {
+    let pairs = ours.symmetric_difference(theirs).filter(|pair| !pair.is_empty());
     let names =
         pairs.map(|pair| percent_decode(cut_at(b'=', pair).0).decode_utf8_lossy().into_owned());
     names.collect::<BTreeSet<_>>().into_iter().take(MAX_NAMES)

@@ -7,10 +7,10 @@ use std::ffi::OsString;
 use anyhow::{Result, anyhow};
 use fearless_simd::Level;
 
-use crate::cli::Status;
-use crate::cli::engine::output::print;
-use crate::cli::formats::Hints;
+use crate::cli::engine::print;
 use crate::cli::options::{FORMATS, RuleOptions};
+use crate::cli::output::{Hints, Status};
+use crate::cli::records::Input;
 use crate::cli::terminal::escaped;
 use crate::md5::Digest;
 use crate::rules::{Canonicalizer, Parts, UrlError, cut_at};
@@ -32,12 +32,13 @@ pub struct Args {
 }
 
 pub fn run(Args { url, other, rules }: Args, level: Level) -> Result<Status> {
-    let (rules, content) = rules.checked()?;
+    let (rules, request) = rules.checked(level)?;
     let explained = |url: OsString| {
         let url = url.as_encoded_bytes();
-        let located = content.site().map_or(url.into(), |site| site.locate(url));
-        let refusal =
-            |error: UrlError| anyhow!(Hints::for_arguments(&content).message(error.into(), url));
+        let located = request.site.as_ref().map_or(url.into(), |site| site.locate(url));
+        let refusal = |error: UrlError| {
+            anyhow!(Hints::new(&request, &Input::default()).message(error.into(), url))
+        };
         Explained::new(level, &rules, &located).map_err(refusal)
     };
     let first = explained(url)?;

@@ -4,12 +4,12 @@ use anyhow::Result;
 use clap::builder::Resettable::Reset;
 use fearless_simd::{Level, dispatch};
 
-use crate::cli::Status;
-use crate::cli::engine::output::Output;
-use crate::cli::formats::{Column, Content, ExtraColumn, Problem, Records};
-use crate::cli::links::{LinkStatus, LinkWriter, NewLink, WRITE_BUDGET, code_in};
+use crate::cli::engine::print;
+use crate::cli::formats::{Column, Content, Purpose, Request};
+use crate::cli::links::{LinkStatus, LinkWriter, NO_CODE, NewLink, WRITE_BUDGET, code_in};
 use crate::cli::options::{Database, FileArgs, parse_column};
-use crate::cli::run::{Batch, Report, State, Style};
+use crate::cli::output::Status;
+use crate::cli::records::{Outcome, Place, Problem, Records};
 use crate::cli::terminal::counted;
 use crate::rules::{Hosts, UrlError, link_text};
 
@@ -29,71 +29,68 @@ pub struct Args {
     code_column: Column,
 }
 
+/// The indices of the records' fields.
+const CODE: usize = 0;
+const STATUS: usize = 1;
+
+const NO_URL: Problem = Problem::new("a code with no URL").showing(Place::Record);
+const NO_STATUS: Problem =
+    Problem::new("a status that is neither active nor disabled").showing(Place::Field(STATUS));
+
 pub fn run(Args { db, files, code_column }: Args, level: Level) -> Result<Status> {
-    let mut run = files.run(level, Content::Links { site: None }, Style::Nothing)?;
-    run.read_options.extra_columns = vec![
-        ExtraColumn { column: code_column, is_needed: true },
-        ExtraColumn { column: Column::Named("status".to_owned()), is_needed: false },
-    ];
-    (run.read_options.pace.gather_budget, run.threads) = (WRITE_BUDGET, 1);
-    let links = db.named(LinkWriter::create(&db.path))?;
-    run.with_state(|_| (), Import { links, db, new_count: 0, old_count: 0 })
-}
-
-struct Import {
-    links: LinkWriter,
-    db: Database,
-    new_count: usize,
-    old_count: usize,
-}
-
-impl State<0> for Import {
-    type Findings = ();
-
-    fn settle(&mut self, Batch { records, .. }: &mut Batch<0>) -> Result<()> {
-        let (mut links, mut bad, mut hosts) = (Vec::new(), Vec::new(), Hosts::default());
-        for index in (0..records.texts.len()).filter(|&index| records.outcomes.is_good(index)) {
-            match read_link(records, index, &mut hosts) {
+    let mut request = Request::new(level, Content::Links, None);
+    request.add_field(code_column, true);
+    request.add_field(Column::Named("status".to_owned()), false);
+    let job = files.job(request, Purpose::Summarize)?;
+    let (mut writer, mut hosts) = (db.named(LinkWriter::create(&db.path))?, Hosts::default());
+    let report = job.run_in_bulk(WRITE_BUDGET, |records, _, _| {
+        let (mut links, mut bad) = (Vec::new(), Vec::new());
+        for index in records.outcomes.indices(Outcome::Good) {
+            match read_link(level, records, index, &mut hosts) {
                 Ok(link) => links.push(link),
                 Err(problem) => bad.push((index, problem)),
             }
         }
-        let (new_count, refused) = self.db.named(self.links.add(&links))?;
-        self.new_count += new_count;
-        self.old_count += links.len() - new_count - refused.len();
-        bad.into_iter()
-            .chain(refused)
-            .for_each(|(index, problem)| records.outcomes.reject(index, problem));
-        Ok(())
-    }
-
-    fn finish(self, report: &Report, mut output: Output) -> Result<Status> {
-        self.db.named(self.links.finish())?;
-        let summary =
-            format!("{}, {} there already\n", counted(self.new_count, "new link"), self.old_count);
-        output.write(summary.as_bytes(), false)?;
-        Ok(report.conclude())
-    }
+        for (index, problem) in db.named(writer.add(&links))? {
+            match problem {
+                Some(problem) => bad.push((index, problem.showing(Place::Record))),
+                None => records.outcomes.set(index, Outcome::Repeat),
+            }
+        }
+        bad.into_iter().for_each(|(index, problem)| records.outcomes.reject(index, problem));
+        Ok(records.count())
+    })?;
+    db.named(writer.finish())?;
+    let new_links = counted(report.counts[Outcome::Good], "new link");
+    print(format!("{new_links}, {} there already\n", report.counts[Outcome::Repeat]).as_bytes())?;
+    Ok(report.conclude())
 }
 
 fn read_link<'a>(
+    level: Level,
     records: &'a Records,
     index: usize,
     hosts: &mut Hosts,
 ) -> Result<NewLink<'a>, Problem> {
-    let (cell, code) = (records.texts.span(index), unguarded(records.extra(0, index).trim_ascii()));
-    let url = match dispatch!(records.level(), simd => link_text(simd, cell.narrow(unguarded(cell.bytes())), hosts))
+    let (cell, code) =
+        (records.texts.span(index), unguarded(records.field(CODE, index).trim_ascii()));
+    let url = match dispatch!(level, simd => link_text(simd, cell.narrow(unguarded(cell.bytes())), hosts))
     {
-        Err(UrlError::Empty) if !code.is_empty() => return Err(Problem::NoUrl),
+        Err(UrlError::Empty) if !code.is_empty() => return Err(NO_URL),
         url => url?.bytes(),
     };
-    let status = match records.extra(1, index).trim_ascii() {
+    let status = match records.field(STATUS, index).trim_ascii() {
         b"" => None,
         word if word.eq_ignore_ascii_case(b"active") => Some(LinkStatus::Active),
         word if word.eq_ignore_ascii_case(b"disabled") => Some(LinkStatus::Disabled),
-        _ => return Err(Problem::NoStatus),
+        _ => return Err(NO_STATUS),
     };
-    Ok(NewLink { index, code: code_in(code, "").ok_or(Problem::NoCode)?, url, status })
+    Ok(NewLink {
+        index,
+        code: code_in(code, "").ok_or(NO_CODE.showing(Place::Field(CODE)))?,
+        url,
+        status,
+    })
 }
 
 /// `link list` puts a `'` before a cell that a spreadsheet would run.

@@ -6,11 +6,12 @@ use anyhow::Result;
 use memchr::memmem::Finder;
 
 use crate::bytes::Buffer;
-use crate::cli::engine::output::Output;
+use crate::cli::engine::Output;
 use crate::cli::formats::write_cell;
+use crate::cli::json;
 use crate::cli::links::{Link, LinkReader};
 use crate::cli::options::Database;
-use crate::cli::{Status, json};
+use crate::cli::output::Status;
 
 /// Each piece is a read of its own, so that a slow reader of the output holds nothing open.
 const PIECE_LEN: usize = 128 << 10;
@@ -36,10 +37,10 @@ pub fn run(Args { text, db, json }: Args) -> Result<Status> {
         }
         out.len() < PIECE_LEN
     };
-    output.write(if json { b"" } else { b"code,url,status\n" }, false)?;
+    output.write(if json { b"" } else { b"code,url,status\n" })?;
     let mut last = None;
     loop {
-        output.write(&db.named(links.list(&mut last, add))?, false)?;
+        output.write(&db.named(links.list(&mut last, add))?)?;
         if last.is_none() {
             return Ok(Status::Success);
         }

@@ -9,11 +9,11 @@ use anyhow::Result;
 use fearless_simd::{Level, dispatch};
 
 use crate::bytes::Texts;
-use crate::cli::engine::output::print;
-use crate::cli::formats::{Hints, Problem};
-use crate::cli::links::{LinkStatus, LinkWriter, NewLink, code_in, is_code};
+use crate::cli::engine::{print, warn};
+use crate::cli::links::{LinkStatus, LinkWriter, NO_CODE, NewLink, UNKNOWN_CODE, code_in, is_code};
 use crate::cli::options::Database;
-use crate::cli::{Status, warn};
+use crate::cli::output::{Status, message};
+use crate::cli::records::Problem;
 use crate::rules::{Hosts, link_text};
 
 #[derive(clap::Subcommand)]
@@ -72,7 +72,7 @@ pub fn run(action: Action, level: Level) -> Result<Status> {
 }
 
 fn refusal(problem: impl Into<Problem>, value: &OsString) -> String {
-    Hints::default().message(problem.into(), value.as_encoded_bytes())
+    message(problem, value.as_encoded_bytes())
 }
 
 impl Pair {
@@ -87,18 +87,19 @@ impl Pair {
 fn add(pair @ Pair { code: given, db, .. }: &Pair, level: Level) -> Result<Vec<String>> {
     let code = given.as_encoded_bytes();
     let url = match pair.url(level) {
-        _ if !is_code(code) => return Ok(vec![refusal(Problem::NoCode, given)]),
+        _ if !is_code(code) => return Ok(vec![refusal(NO_CODE, given)]),
         Err(refusal) => return Ok(vec![refusal]),
         Ok(url) => url,
     };
     let mut links = db.named(LinkWriter::create(&db.path))?;
     let link = NewLink { index: 0, code, url: &url, status: Some(LinkStatus::Active) };
-    let (_, refused) = db.named(links.add(&[link]))?;
+    let refused: Vec<_> =
+        db.named(links.add(&[link]))?.into_iter().filter_map(|(_, problem)| problem).collect();
     db.named(links.finish())?;
     if refused.is_empty() {
         print(&[code, b"\n"].concat())?;
     }
-    Ok(refused.into_iter().map(|(_, problem)| refusal(problem, given)).collect())
+    Ok(refused.into_iter().map(|problem| refusal(problem, given)).collect())
 }
 
 fn edit(pair @ Pair { code: given, db, .. }: &Pair, level: Level) -> Result<Vec<String>> {
@@ -109,7 +110,7 @@ fn edit(pair @ Pair { code: given, db, .. }: &Pair, level: Level) -> Result<Vec<
     let mut links = db.named(LinkWriter::open(&db.path))?;
     let is_known = db.named(links.edit(code_of(given), &url))?;
     db.named(links.finish())?;
-    Ok(Vec::from_iter((!is_known).then(|| refusal(Problem::UnknownCode, given))))
+    Ok(Vec::from_iter((!is_known).then(|| refusal(UNKNOWN_CODE, given))))
 }
 
 fn set_status(Codes { codes: given, db }: &Codes, status: LinkStatus) -> Result<Vec<String>> {
@@ -118,7 +119,7 @@ fn set_status(Codes { codes: given, db }: &Codes, status: LinkStatus) -> Result<
     let are_known = db.named(links.set_statuses(&codes, status))?;
     db.named(links.finish())?;
     let unknown = given.iter().zip(are_known).filter(|(_, is_known)| !is_known);
-    Ok(unknown.map(|(code, _)| refusal(Problem::UnknownCode, code)).collect())
+    Ok(unknown.map(|(code, _)| refusal(UNKNOWN_CODE, code)).collect())
 }
 
 /// A text that holds no code is tried as it is, since SQL can have stored any.

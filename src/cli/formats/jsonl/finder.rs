@@ -1,214 +1,145 @@
-//! The fast route: lines differ in their scalars, and seldom in anything else.
-//!
-//! The parser reads each [`Skeleton`] once. Those that begin alike share their first pieces, in a
-//! tree, so that optional keys cost little. Lines go down the tree a group at a time: within a line
-//! each step must wait for the one before, while the same step on many lines need not.
+//! Finding the values of some keys in a JSON object, in one pass over it.
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::borrow::Cow;
 
-use super::object::{Found, find};
-use super::scalar::scalar_end;
-use super::skeleton::{ScalarNumber, Skeleton};
-use crate::bytes::{Buffer, Extent, Span, set_bits};
+use fearless_simd::Simd;
 
-const GROUP_LEN: usize = Lines::BITS as usize;
-/// Where more pieces than this can come next, the keys are most likely data.
-const MAX_BRANCHES: usize = 16;
-/// A new branch costs several parses, and where skeletons are countless it is seldom used again.
-const NEW_BRANCHES_PER_GROUP: usize = 2;
-const MAX_KEPT_LEN: usize = 512 << 10;
+use super::scanner::Scanner;
+use crate::bytes::{Extent, Span};
+use crate::cli::formats::slots::AddedName;
+use crate::cli::terminal::MAX_LISTED_NAMES;
 
-/// Some of a group's lines, as a bit for each.
-type Lines = u64;
-/// Where something lies in each of a group's lines.
-type Places = [Extent; GROUP_LEN];
-/// What a line holds, or `None` if it is no object.
-pub type Finding = Option<Found<Extent>>;
+/// A longer path is listed without the keys inside it.
+const MAX_LISTED_PATH_LEN: usize = 40;
 
-#[derive(Clone, Copy)]
-struct Piece {
-    text: Extent,
-    then: Then,
-    /// The piece to try if a line does not have this one.
-    other: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum Then {
-    /// A scalar, and then this piece or one of its others.
-    Scalar(usize),
-    End(Found<ScalarNumber>),
-}
-
-/// Lines that have come the same way.
-struct Party {
-    lines: Lines,
-    /// The scalars that they have passed.
-    depth: usize,
-    next: Option<usize>,
-    /// The last piece that they lacked here, and how many they have lacked.
-    last_tried: Option<usize>,
-    tried_count: usize,
-}
-
-impl Party {
-    fn new(lines: Lines, depth: usize, next: Option<usize>) -> Self {
-        Self { lines, depth, next, last_tried: None, tried_count: 0 }
-    }
-}
-
+#[derive(Clone)]
 pub struct Finder {
-    level: Level,
-    path: String,
-    stem: String,
-    /// The first is the root of the tree.
-    pieces: Vec<Piece>,
-    texts: Buffer,
-    /// Whether a line found no room for its branch.
-    is_crowded: bool,
-    /// How many more branches this chunk may add.
-    allowance: usize,
-    /// The group's scalars, by their numbers.
-    scalars: Vec<Places>,
-    waiting: Vec<Party>,
+    /// In a path, `a.b` is nested unless a key has that very name. Case counts only between keys
+    /// that differ in nothing else.
+    paths: Vec<Vec<u8>>,
+    added_name: Option<String>,
+    /// By a key's first byte, a bit for each length at which it could matter.
+    sieve: [u64; 32],
+
+    /// The JSON of each path's value in the last object, and how well its key matched.
+    pub values: Vec<Option<(Extent, usize)>>,
+    /// The numbers of the added names that the last object has already.
+    pub taken_names: Vec<u32>,
+    /// If this is set, it gathers the first few keys, for a message. Nested ones are given as paths.
+    pub listed: Option<Vec<String>>,
+    /// The path of the current key, and where in it each open object's own keys start.
+    path: Vec<u8>,
+    starts: Vec<usize>,
+    closers: Vec<u8>,
 }
 
 impl Finder {
-    pub fn new(level: Level, path: &str, stem: &str) -> Self {
-        let (pieces, texts, is_crowded, allowance, scalars, waiting) = Default::default();
-        let (path, stem) = (path.to_owned(), stem.to_owned());
-        Self { level, path, stem, pieces, texts, is_crowded, allowance, scalars, waiting }
-    }
-
-    /// As [`find`] on each of `lines`, but only keys need be UTF-8.
-    pub fn find_each(&mut self, buffer: &Buffer, lines: &[Extent]) -> Vec<Finding> {
-        let mut findings = vec![None; lines.len()];
-        self.allowance = NEW_BRANCHES_PER_GROUP * lines.len().div_ceil(GROUP_LEN);
-        for (group, findings) in lines.chunks(GROUP_LEN).zip(findings.chunks_mut(GROUP_LEN)) {
-            self.find_in_group(buffer, group, findings);
-        }
-        // The tree may be full of what will not come again.
-        let kept_len = self.pieces.len() * size_of::<Piece>() + self.texts.len();
-        if self.is_crowded || kept_len > MAX_KEPT_LEN {
-            *self = Self::new(self.level, &self.path, &self.stem);
-        }
-        findings
-    }
-
-    fn find_in_group(&mut self, buffer: &Buffer, group: &[Extent], findings: &mut [Finding]) {
-        let mut rests = [Extent::default(); GROUP_LEN];
-        rests[..group.len()].copy_from_slice(group);
-        let lines = group.iter().rfold(0, |lines, line| lines << 1 | Lines::from(!line.is_empty()));
-        self.waiting.push(Party::new(lines, 0, (!self.pieces.is_empty()).then_some(0)));
-        dispatch!(self.level, simd => while let Some(mut party) = self.waiting.pop() {
-            while party.lines != 0 {
-                if let Some(piece) = party.next {
-                    self.try_piece(simd, piece, &mut party, buffer.span_from(0), &mut rests, findings);
-                } else {
-                    let line = party.lines.trailing_zeros() as usize;
-                    party.lines &= party.lines - 1;
-                    let found = self.find_new(buffer.span(group[line]), &mut party);
-                    findings[line] = found.map(|found| found.map(|json| buffer.extent_of(json)));
+    pub fn new(paths: Vec<Vec<u8>>, added_name: Option<&str>) -> Self {
+        let mut sieve = [0; 32];
+        for path in &paths {
+            let dots = || memchr::memchr_iter(b'.', path);
+            for start in dots().map(|dot| dot + 1).chain([0]) {
+                for end in dots().chain([path.len()]).filter(|&end| end >= start) {
+                    let first = if end > start { path[start] } else { b'"' };
+                    sieve[usize::from(first % 32)] |= 1 << ((end - start) % 64);
                 }
             }
-        });
+        }
+        added_name.into_iter().for_each(|name| sieve[usize::from(name.as_bytes()[0] % 32)] = !0);
+        let (values, added_name) = (vec![None; paths.len()], added_name.map(str::to_owned));
+        let (taken_names, listed, path, starts, closers) = Default::default();
+        Self { paths, added_name, sieve, values, taken_names, listed, path, starts, closers }
     }
 
-    /// Takes the lines that go on with a piece out of `party`.
+    /// Looks through `line`. If that is no object, the error is where its fault lies.
     #[inline(always)]
-    fn try_piece<S: Simd>(
-        &mut self,
-        simd: S,
-        index: usize,
-        party: &mut Party,
-        chunk: Span,
-        rests: &mut Places,
-        findings: &mut [Finding],
-    ) {
-        let Piece { text, then, other } = self.pieces[index];
-        let (piece, lines) = (self.texts.span(text), party.lines);
-        match then {
-            Then::Scalar(next) => {
-                let scalars = &mut self.scalars[party.depth];
-                let passed = pass(simd, chunk, piece, lines, rests, scalars);
-                party.lines &= !passed;
-                if passed != 0 {
-                    self.waiting.push(Party::new(passed, party.depth + 1, Some(next)));
-                }
-            }
-            Then::End(found) => {
-                for line in set_bits(lines) {
-                    let Extent { start, end } = rests[line];
-                    if start + piece.len() == end && chunk.has_at(simd, start, piece) {
-                        findings[line] = Some(found.map(|number| self.scalars[number][line]));
-                        party.lines &= !(1 << line);
-                    }
-                }
-            }
+    pub fn find<S: Simd>(&mut self, simd: S, buffer: Span, line: Extent) -> Result<(), usize> {
+        self.values.fill(None);
+        self.taken_names.clear();
+        self.starts.clear();
+        let mut scanner = Scanner::new(simd, buffer, line);
+        match self.pass_object(&mut scanner, buffer.bytes()) {
+            Some(()) if scanner.at == line.end => Ok(()),
+            _ => Err(scanner.at),
         }
-        (party.next, party.last_tried) = (other, Some(index));
-        party.tried_count += 1;
     }
 
-    /// For a line of a party that has no piece left to try. Its own pieces may give the party one.
-    #[inline(never)]
-    fn find_new<'a>(&mut self, line: Span<'a>, party: &mut Party) -> Option<Found<&'a [u8]>> {
-        let parse = |finder: &Self| find(line.bytes(), &finder.path, &finder.stem);
-        self.is_crowded |= party.tried_count >= MAX_BRANCHES;
-        let has_room = party.tried_count < MAX_BRANCHES && self.allowance > 0;
-        if !has_room && let Some(found) = parse(self) {
-            return Some(found);
+    #[inline(always)]
+    fn pass_object<S: Simd>(&mut self, scanner: &mut Scanner<S>, buffer: &[u8]) -> Option<()> {
+        scanner.take(b'{').then_some(())?;
+        let mut has_member = !scanner.take(b'}');
+        while has_member {
+            let key = scanner.key()?;
+            let key = &buffer[key.start..key.end];
+            let fits_sieve =
+                self.sieve[usize::from(key[1] % 32)] >> ((key.len() - 2) % 64) & 1 != 0;
+            let matters = fits_sieve | scanner.has_escape | self.listed.is_some();
+            let (is_object, start) = (scanner.peek() == b'{', scanner.at);
+            let enters = matters && self.meet(key, scanner.has_escape, is_object);
+            let is_wanted =
+                matters && self.paths.iter().any(|path| path.eq_ignore_ascii_case(&self.path));
+            if is_wanted || !enters {
+                let value = scanner.value(&mut self.closers)?;
+                if is_wanted {
+                    self.keep(value);
+                }
+            }
+            if enters {
+                scanner.at = start + 1;
+                if !scanner.take(b'}') {
+                    self.path.push(b'.');
+                    self.starts.push(self.path.len());
+                    continue;
+                }
+            }
+            while has_member && !scanner.take(b',') {
+                scanner.take(b'}').then_some(())?;
+                has_member = self.starts.pop().is_some();
+            }
         }
-        let skeleton = dispatch!(self.level, simd => Skeleton::cut(simd, line));
-        let found = skeleton.as_ref().and_then(|skeleton| skeleton.find(&self.path, &self.stem));
-        let Some((skeleton, found)) = skeleton.zip(found) else { return parse(self) };
-        if has_room {
-            self.add_branch(&skeleton, found, party);
-        }
-        Some(found.map(|number| skeleton.scalar(number)))
+        Some(())
     }
 
-    fn add_branch(&mut self, skeleton: &Skeleton, found: Found<ScalarNumber>, party: &mut Party) {
-        self.allowance -= 1;
-        party.next = Some(self.pieces.len());
-        if let Some(last_tried) = party.last_tried {
-            self.pieces[last_tried].other = party.next;
+    /// Makes `key` the end of the current path, and says whether to look inside its value.
+    fn meet(&mut self, key: &[u8], has_escape: bool, is_object: bool) -> bool {
+        self.path.truncate(self.starts.last().copied().unwrap_or(0));
+        self.path.extend(unquoted(key, has_escape).as_deref().unwrap_or(key));
+        if let Some(added_name) = self.added_name.as_deref().filter(|_| self.starts.is_empty()) {
+            self.taken_names.extend(AddedName(added_name).number_of(&self.path));
         }
-        let last = skeleton.scalar_count();
-        for number in party.depth..=last {
-            let then =
-                if number == last { Then::End(found) } else { Then::Scalar(self.pieces.len() + 1) };
-            let text = self.texts.extend(skeleton.piece(number));
-            self.pieces.push(Piece { text, then, other: None });
+        if let Some(listed) = self.listed.as_mut().filter(|listed| listed.len() <= MAX_LISTED_NAMES)
+        {
+            if is_object && self.path.len() < MAX_LISTED_PATH_LEN {
+                return true;
+            }
+            listed.push(String::from_utf8_lossy(&self.path).into_owned());
         }
-        self.scalars.resize(last.max(self.scalars.len()), [Extent::default(); GROUP_LEN]);
+        let len = self.path.len();
+        is_object
+            && self.paths.iter().any(|path| {
+                path.get(len) == Some(&b'.') && path[..len].eq_ignore_ascii_case(&self.path)
+            })
+    }
+
+    /// Of two keys that match, the less nested wins, then the one in the same case, then the later.
+    #[inline(always)]
+    fn keep(&mut self, value: Extent) {
+        for (path, best) in self.paths.iter().zip(&mut self.values) {
+            let distance = 2 * self.starts.len() + usize::from(path.iter().ne(&self.path));
+            if path.eq_ignore_ascii_case(&self.path)
+                && best.is_none_or(|(_, least)| distance <= least)
+            {
+                *best = Some((value, distance));
+            }
+        }
     }
 }
 
-/// Moves those of `lines` that go on with `piece` and a good scalar past both, and returns them.
+/// The text of a JSON string. There is none if its escapes make no UTF-8.
 #[inline(always)]
-fn pass<S: Simd>(
-    simd: S,
-    chunk: Span,
-    piece: Span,
-    lines: Lines,
-    rests: &mut Places,
-    scalars: &mut Places,
-) -> Lines {
-    let (mut passed, mut left) = (lines, lines);
-    while left != 0 {
-        let line = left.trailing_zeros() as usize;
-        left &= left - 1;
-        let rest = &mut rests[line];
-        let start = rest.start + piece.len();
-        if start < rest.end
-            && chunk.has_at(simd, rest.start, piece)
-            && let Some(end) = scalar_end(simd, chunk, start)
-        {
-            (scalars[line], rest.start) = (Extent::new(start, end), end);
-        } else {
-            passed &= !(1 << line);
-        }
+pub fn unquoted(string: &[u8], has_escape: bool) -> Option<Cow<'_, [u8]>> {
+    match has_escape {
+        true => Some(serde_json::from_slice::<String>(string).ok()?.into_bytes().into()),
+        false => Some(string[1..string.len() - 1].into()),
     }
-    passed
 }

@@ -1,78 +1,96 @@
-//! What is left of a line without its scalar values.
-//!
-//! With a number in place of each, the parser can say which one is the value that is wanted:
+//! The fast route for lines that differ only in their strings, numbers and literals: their scalars.
 //!
 //! ```text
 //! line      {"tags":["a",7],"request":{"url":"a.com"}}
-//! skeleton  {"tags":[ 0 , 1 ],"request":{"url": 2 }}
-//! pieces    {"tags":[   ,   ],"request":{"url":   }}
+//! pieces    {"tags":[   , ],"request":{"url":       }}
 //! ```
 //!
-//! That holds for any line that is the same pieces with good scalars between them.
+//! Any line that is the same pieces with good scalars between them is an object, and has its values
+//! at the same scalars. Each piece is tried on a group of lines at once: within a line each step must
+//! wait for the one before, while the same step on many lines need not.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, dispatch};
 
-use super::object::{Found, find};
-use super::scalar::scalar_end;
-use crate::bytes::{Buffer, Extent, Span};
-use crate::number::write_decimal;
+use super::finder::Finder;
+use super::scanner::Scanner;
+use crate::bytes::{Extent, Span, Texts, low_bits, set_bits};
 
-/// A line with more goes to the parser, which keeps nothing for each.
-const MAX_SCALARS: usize = 1024;
+/// Some of a group's lines, as a bit for each.
+pub type Lines = u64;
+pub const GROUP_LEN: usize = Lines::BITS as usize;
+const MAX_SCALARS: usize = 256;
 
-/// A scalar's place among those of its line.
-pub type ScalarNumber = usize;
-
-pub struct Skeleton<'a> {
-    line: &'a [u8],
-    scalars: Vec<Extent>,
+pub struct Skeleton {
+    pieces: Texts,
+    /// For each of the finder's paths, the number of its scalar.
+    numbers: Vec<Option<usize>>,
+    /// Where each scalar lies in each line of the last group.
+    scalars: Vec<[Extent; GROUP_LEN]>,
 }
 
-impl<'a> Skeleton<'a> {
-    /// `None` if a scalar is bad, or there are too many.
+impl Skeleton {
+    /// That of `line`, if it is an object whose wanted values are scalars.
+    pub fn of(level: Level, buffer: Span, line: Extent, finder: &mut Finder) -> Option<Self> {
+        let mut scalars = Vec::new();
+        dispatch!(level, simd => {
+            finder.find(simd, buffer, line).ok().filter(|()| finder.taken_names.is_empty())?;
+            let mut scanner = Scanner::new(simd, buffer, line);
+            while scanner.at < line.end {
+                if b"{}[]:,".contains(&scanner.peek()) {
+                    scanner.at += 1;
+                    continue;
+                }
+                let scalar = scanner.scalar().filter(|_| scalars.len() < MAX_SCALARS)?;
+                scalars.extend((scanner.peek() != b':').then_some(scalar));
+            }
+            scalars.first().map(drop)
+        })?;
+        let number = |value: &Option<(Extent, usize)>| match value {
+            Some((json, _)) => scalars.iter().position(|scalar| scalar == json).map(Some),
+            None => Some(None),
+        };
+        let starts = [line.start].into_iter().chain(scalars.iter().map(|scalar| scalar.end));
+        let ends = scalars.iter().map(|scalar| scalar.start).chain([line.end]);
+        Some(Self {
+            pieces: starts.zip(ends).map(|(start, end)| &buffer.bytes()[start..end]).collect(),
+            numbers: finder.values.iter().map(number).collect::<Option<_>>()?,
+            scalars: vec![[Extent::default(); GROUP_LEN]; scalars.len()],
+        })
+    }
+
+    /// The lines of `group` that have this skeleton.
+    #[inline(never)]
+    pub fn try_group(&mut self, level: Level, buffer: Span, group: &[Extent]) -> Lines {
+        let (mut lines, mut rests) = (low_bits(group.len()), [Extent::default(); GROUP_LEN]);
+        rests[..group.len()].copy_from_slice(group);
+        dispatch!(level, simd => {
+            for (number, scalars) in self.scalars.iter_mut().enumerate() {
+                let (piece, mut left) = (self.pieces.span(number), lines);
+                while left != 0 {
+                    let line = left.trailing_zeros() as usize;
+                    left &= left - 1;
+                    let Extent { start, end } = rests[line];
+                    if start + piece.len() < end
+                        && buffer.has_at(simd, start, piece)
+                        && let Some(scalar) = Scanner::new(simd, buffer, Extent::new(start + piece.len(), end)).scalar()
+                    {
+                        (scalars[line], rests[line].start) = (scalar, scalar.end);
+                    } else {
+                        lines ^= 1 << line;
+                    }
+                }
+            }
+            let last = self.pieces.span(self.scalars.len());
+            for line in set_bits(lines) {
+                lines ^= Lines::from(!buffer.slice(rests[line].start, rests[line].end).equals(simd, last)) << line;
+            }
+        });
+        lines
+    }
+
+    /// The value of one of the finder's paths, in one of those lines.
     #[inline(always)]
-    pub fn cut<S: Simd>(simd: S, line: Span<'a>) -> Option<Self> {
-        let (mut at, mut scalars) = (0, Vec::with_capacity(line.len().min(MAX_SCALARS) / 4));
-        while let Some(byte) = line.get(at) {
-            if b"{}[]:, \t\r".contains(&byte) {
-                at += 1;
-                continue;
-            }
-            let end = scalar_end(simd, line, at)?;
-            if !line.bytes().get(end..)?.trim_ascii_start().starts_with(b":") {
-                scalars.push(Extent::new(at, end));
-            }
-            at = (scalars.len() <= MAX_SCALARS).then_some(end)?;
-        }
-        Some(Self { line: line.bytes(), scalars })
-    }
-
-    pub fn scalar_count(&self) -> usize {
-        self.scalars.len()
-    }
-
-    pub fn scalar(&self, number: ScalarNumber) -> &'a [u8] {
-        &self.line[self.scalars[number].start..self.scalars[number].end]
-    }
-
-    /// What comes before the scalar of this number, or after the last.
-    pub fn piece(&self, number: ScalarNumber) -> &'a [u8] {
-        let start = number.checked_sub(1).map_or(0, |before| self.scalars[before].end);
-        &self.line[start..self.scalars.get(number).map_or(self.line.len(), |after| after.start)]
-    }
-
-    /// As [`find`]. `None` if the line is no object, or the value is no scalar.
-    pub fn find(&self, path: &str, stem: &str) -> Option<Found<ScalarNumber>> {
-        let mut text = Buffer::default();
-        text.extend(self.piece(0));
-        for number in 0..self.scalars.len() {
-            text.push(b' ');
-            write_decimal(number as u64, &mut text);
-            text.push(b' ');
-            text.extend(self.piece(number + 1));
-        }
-        let Found { value, is_empty, has_stem } = find(&text, path, stem)?;
-        let value = value.map(serde_json::from_slice).transpose().ok()?;
-        Some(Found { value, is_empty, has_stem })
+    pub fn value(&self, path: usize, line: usize) -> Option<Extent> {
+        self.numbers[path].map(|number| self.scalars[number][line])
     }
 }

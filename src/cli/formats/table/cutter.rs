@@ -1,107 +1,97 @@
-//! Cutting a table into chunks of rows, until a blank line and a `#` line end it.
+//! Cutting a table into chunks of rows, until a blank row and a `#` row end it.
 
-use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
 
 use super::Table;
-use super::scanner::{Boundary, RowScanner};
-use crate::bytes::Span;
-use crate::cli::engine::{Feed, Pending};
-use crate::cli::formats::line_ends::LineEnds;
+use super::marks::{Marks, Row};
+use super::rows::Rows;
+use super::scanner::RowScanner;
+use crate::bytes::Extent;
+use crate::cli::engine::{Failure, Feed};
 use crate::cli::formats::lines::LineCutter;
-use crate::cli::formats::{Cutter, Failure, Records};
+use crate::cli::formats::{Chunk, Cutter};
+use crate::cli::records::{LineEnds, Note};
 
-/// A longer row is neither the blank line nor the title that end a table.
-const MAX_MARKER_LEN: usize = 64 << 10;
+const AFTER_END: Note =
+    Note::passed_over("line", "passed over {} after a blank row and a # row, which end the table");
 
 pub struct RowCutter {
-    pub table: Arc<Table>,
-    pub line_ends: LineEnds,
+    table: Arc<Table>,
+    line_ends: LineEnds,
+    is_last_row_blank: bool,
     /// Cuts what follows the table, once that has ended.
-    pub trailer: Option<LineCutter>,
-}
-
-/// Where the rows of a chunk must stop short.
-enum Stop {
-    TableEnds(usize),
-    /// The last row is blank, so it may be the end of the table.
-    Undecided(usize),
+    trailer: Option<LineCutter>,
 }
 
 impl Cutter for RowCutter {
-    fn cut(&mut self, feed: &mut Feed, records: &mut Records) -> Result<(), Failure> {
+    fn cut(&mut self, feed: &mut Feed, chunk: &mut Chunk) -> Result<(), Failure> {
         if let Some(lines) = &mut self.trailer {
-            let outcome = lines.cut(feed, records);
-            records.trailer = records.texts.buffer.at(records.chunk).to_vec();
-            records.line_count = records.line_ends.count(&records.trailer);
-            records.chunk.end = records.chunk.start;
+            let outcome = lines.cut(feed, chunk);
+            self.pass_over(chunk, 0);
             return outcome;
         }
         let mut scanner = RowScanner::new(self.table.dialect, self.line_ends);
-        let outcome =
-            records.take_chunk(feed, &mut scanner).map_err(|failure| scanner.explain(failure));
-        (self.line_ends, records.line_ends) = (scanner.line_ends, scanner.line_ends);
-        records.regular_rows = scanner.first_rows;
-
-        let rows = records.texts.buffer.span(records.chunk);
-        let kept_len = match self.find_stop(rows) {
-            Some(Stop::TableEnds(at)) if !matches!(outcome, Err(Failure::Read(_))) => {
-                self.trailer = Some(LineCutter::carrying_on(self.line_ends));
-                at
-            }
-            Some(Stop::TableEnds(at)) => {
-                records.chunk.end = records.chunk.start + at;
-                return outcome;
-            }
-            Some(Stop::Undecided(at)) if outcome.is_ok() && may_be_title(feed.pending()) => {
-                let open_len = feed.pending().text.len();
-                if at == 0 && !feed.look_further(open_len) {
-                    return Ok(());
-                }
-                at
-            }
-            _ => return outcome,
-        };
-        feed.put_back(&rows.bytes()[kept_len..]);
-        records.chunk.end = records.chunk.start + kept_len;
-        Ok(())
+        let outcome = chunk.read(feed, &mut scanner);
+        (self.line_ends, chunk.records.line_ends) = (scanner.line_ends, scanner.line_ends);
+        let end = self.find_end(chunk.records.texts.buffer.at(chunk.records.bytes), &scanner.marks);
+        chunk.splitter = Some(Box::new(Rows::new(Arc::clone(&self.table), scanner.marks)));
+        let Some(end) = end else { return outcome };
+        self.trailer = Some(LineCutter::carrying_on(self.line_ends));
+        self.pass_over(chunk, end);
+        if self.table.request.skips_invalid && self.table.request.purpose.prints_rows() {
+            // The blank row is left out, but the table that is printed needs its end.
+            chunk.passage.insert(0, b'\n');
+        }
+        // After the end, an unclosed quote is no fault.
+        if let Err(Failure::AtLine(_)) = outcome { Ok(()) } else { outcome }
     }
 }
 
-fn may_be_title(Pending { text, is_whole }: Pending) -> bool {
-    let is_short = text.len() < MAX_MARKER_LEN;
-    !is_whole && is_short && matches!(text.bytes(), [] | [b'"'] | [b'#', ..] | [b'"', b'#', ..])
-}
-
 impl RowCutter {
-    fn find_stop(&self, rows: Span) -> Option<Stop> {
-        let (bytes, delimiter) = (rows.bytes(), self.table.delimiter);
+    pub fn new(table: Arc<Table>, line_ends: LineEnds) -> Self {
+        Self { table, line_ends, is_last_row_blank: false, trailer: None }
+    }
+
+    /// Counts the lines from `offset` on, and takes them out of the chunk.
+    fn pass_over(&self, Chunk { records, passage, .. }: &mut Chunk, offset: usize) {
+        let lines =
+            records.texts.buffer.at(Extent::new(records.bytes.start + offset, records.bytes.end));
+        if self.table.request.purpose.prints_rows() {
+            passage.extend(lines);
+        }
+        records.line_count = records.line_ends.lines(lines).count();
+        records.note(AFTER_END, records.line_count);
+        records.bytes.end = records.bytes.start + offset;
+    }
+
+    /// Where the `#` row starts that ends the table.
+    fn find_end(&mut self, bytes: &[u8], marks: &Marks) -> Option<usize> {
         // A spreadsheet saves a blank line with its delimiters.
+        let Table { delimiter, dialect, .. } = *self.table;
         let is_filler = |byte: &u8| *byte == delimiter || matches!(byte, b' ' | b'\t' | b'"');
-        let follows_line_end = |text: &[u8]| {
+        let ends_in_blank_line = |text: &[u8]| {
             text.iter().rfind(|byte| !is_filler(byte)).is_none_or(|byte| b"\r\n".contains(byte))
         };
         let without_ending = bytes.strip_suffix(b"\n").unwrap_or(bytes);
         let without_ending = &without_ending[..self.line_ends.settled_len(without_ending, false)];
-        let may_stop = follows_line_end(without_ending)
-            || memchr::memchr_iter(b'#', bytes).any(|at| follows_line_end(&bytes[..at]));
-        if !may_stop {
+        // Nearly every chunk has neither kind of line, and needs no closer look.
+        if !ends_in_blank_line(without_ending)
+            && !memchr::memchr_iter(b'#', bytes).any(|at| ends_in_blank_line(&bytes[..at]))
+        {
+            self.is_last_row_blank = false;
             return None;
         }
 
-        let (mut start, mut blank_at, mut table_end) = (0, None, None);
-        let scanned =
-            RowScanner::new(self.table.dialect, self.line_ends).scan(rows, true, |boundary| {
-                if let (Boundary::Row { end, next }, None) = (boundary, table_end) {
-                    let row = &bytes[start..end];
-                    let is_short = next - start < MAX_MARKER_LEN;
-                    let is_title = is_short && matches!(row, [b'#', ..] | [b'"', b'#', ..]);
-                    table_end = blank_at.filter(|_| is_title && !self.table.is_full_row(row));
-                    blank_at = (is_short && row.iter().all(is_filler)).then_some(start);
-                    start = next;
-                }
-                Continue(())
-            });
-        scanned.ok().and(table_end.map(Stop::TableEnds).or(blank_at.map(Stop::Undecided)))
+        let mut end = None;
+        marks.for_each_row(dialect.level, bytes, self.line_ends, 0, |Row { extent, .. }| {
+            let row = &bytes[extent.start..extent.end];
+            let is_end = end.is_none()
+                && self.is_last_row_blank
+                && row.contains(&b'#')
+                && self.table.is_end_marker(row);
+            end = end.or(is_end.then_some(extent.start));
+            self.is_last_row_blank = row.iter().all(is_filler);
+        });
+        end
     }
 }

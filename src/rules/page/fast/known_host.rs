@@ -6,13 +6,11 @@ use fearless_simd::Simd;
 use super::group::{GROUP_LEN, Group};
 use super::masks::{Masks, scheme_len};
 use super::{Notes, Written};
-use crate::bytes::{
-    Buffer, ByteSet, Entry, Extent, NameHash, NameMap, Span, Texts, WINDOW_LEN, low_bits, set_bits,
-};
+use crate::bytes::{Buffer, Extent, Span, Texts, WINDOW_LEN, low_bits, set_bits};
 use crate::rules::UrlError;
-use crate::rules::page::host::HOST_BYTES;
 use crate::rules::page::split::split;
 use crate::rules::page::writer::{Address, write_port};
+use crate::stores::{Entry, NameHash, NameMap};
 
 /// When so many are known, all are forgotten.
 const MAX_COUNT: usize = 1 << 16;
@@ -27,8 +25,6 @@ struct Known {
     /// With its colon, or 0 if the form shows none.
     port_len: u8,
     port: u16,
-    /// Whether it does not make a URL [unusual](crate::rules::Canonicalizer::unusual).
-    is_usual: bool,
 }
 
 /// Where in a slot the authority ends, and where the first doubt after that is.
@@ -100,7 +96,6 @@ impl Hosts {
             (notes.rest_lens[index], notes.label_ends[index]) = (rest_len, 0);
             written.all |= 1 << at;
             written.with_rest |= u64::from(rest_len > 0) << at;
-            written.usual |= u64::from(known.value.is_usual) << at;
         }
         written
     }
@@ -126,8 +121,7 @@ impl Hosts {
         let hash = self.known.hash(simd, authority);
         let Some(&known) = self.known.confirm(simd, authority, self.known.guess(hash)) else {
             let address = split(url, &mut self.scratch)?;
-            let is_usual = is_tame(simd, authority) && address.host.has_any(simd, b".:");
-            learn(&mut self.known, hash, authority.bytes(), address, is_usual);
+            learn(&mut self.known, hash, authority.bytes(), address);
             return Ok(address);
         };
         let Known { host_len, port_len, port, .. } = known.value;
@@ -143,21 +137,11 @@ fn spelled<'a>(map: &'a NameMap<Known>, known: &Entry<Known>) -> Span<'a> {
     map.texts.span(Extent::new(start, start + usize::from(host_len) + usize::from(port_len)))
 }
 
-/// Whether it has only the bytes of an ASCII host and port, and characters from U+00C0 to U+07FF.
-#[inline(always)]
-fn is_tame<S: Simd>(simd: S, authority: Span) -> bool {
-    const ASCII: ByteSet = HOST_BYTES.with(b":[]");
-    let window = authority.window(simd, 0);
-    let tame = window.among(&ASCII) | window.between(0x80, 0xbf) | window.between(0xc3, 0xdf);
-    !tame & authority.inside(0) == 0
-}
-
 fn learn(
     map: &mut NameMap<Known>,
     hash: NameHash,
     authority: &[u8],
     Address { host, port, .. }: Address,
-    is_usual: bool,
 ) {
     if map.count() == MAX_COUNT {
         map.clear();
@@ -174,7 +158,6 @@ fn learn(
         host_len: host.len() as u8,
         port_len: port_len as u8,
         port: port.unwrap_or(0),
-        is_usual,
     };
     map.insert(hash, key, known);
 }

@@ -12,7 +12,6 @@ use fearless_simd::{Simd, dispatch};
 use crate::bytes::{Extent, IndexSet, Texts};
 use group::{GROUP_LEN, Group};
 pub use known_host::Hosts;
-pub use masks::try_plain_len;
 pub use plain_host::try_split;
 use plain_url::try_write_plain;
 pub use restyle::restyle;
@@ -27,8 +26,6 @@ pub struct Notes {
     pub with_rest: IndexSet,
     /// For each URL that has a page, how much follows it.
     pub rest_lens: Vec<usize>,
-    /// As [`Canonicalizer::unusual`](crate::rules::Canonicalizer::unusual), going by the pages.
-    pub unusual: IndexSet,
     /// For each URL, a bit just past each label of its host if that is plain, or else 0.
     pub label_ends: Vec<u64>,
 }
@@ -37,7 +34,6 @@ impl Notes {
     pub fn restart(&mut self, len: usize) {
         self.unwritten.restart(len, true);
         self.with_rest.restart(len, false);
-        self.unusual.restart(len, true);
         self.rest_lens.resize(len, 0);
         self.label_ends.resize(len, 0);
     }
@@ -48,7 +44,6 @@ impl Notes {
 struct Written {
     all: u64,
     with_rest: u64,
-    usual: u64,
 }
 
 /// Writes the page of each URL by the default rules, or leaves it empty if no route is sure of it.
@@ -73,7 +68,6 @@ pub fn try_write_pages<S: Simd>(
         };
         notes.unwritten.words[word] = left & !known.all;
         notes.with_rest.words[word] = plain.with_rest | known.with_rest;
-        notes.unusual.words[word] &= !(plain.usual | known.usual);
 
         // In a list where no URL is plain, looking further would only cost time.
         if notes.unwritten.words[word] == !0 {

@@ -60,7 +60,7 @@ pub fn try_write_plain<S: Simd>(
         written ^= u64::from(len == 0) << at;
         with_rest |= u64::from((1..url.len()).contains(&len)) << at;
     }
-    Written { all: written, with_rest, usual: written }
+    Written { all: written, with_rest }
 }
 
 /// A bit just past each label of the host, if the bytes in `sound` are a domain name and then a path

@@ -1,7 +1,8 @@
 //! Which query keys stay, under the options that name keys.
 
+use std::sync::{Arc, LazyLock};
+
 use crate::bytes::Buffer;
-use crate::rules::PageRules;
 use crate::rules::spelling::Spellings;
 
 /// Frozen: stored IDs depend on it. `ref` is absent because it selects content on real sites.
@@ -10,26 +11,37 @@ const TRACKING_KEYS: &str = "utm_* mtm_* fbclid gclid gclsrc gbraid wbraid dclid
     oly_anon_id oly_enc_id vero_id vero_conv wickedid rb_clickid s_cid ml_subscriber \
     ml_subscriber_hash";
 
+/// Its sets are shared, since each host's table adds to those at the top of a rules file.
+#[derive(Clone, Default)]
 pub struct KeyFilter {
-    stripped: KeySet,
-    only: Option<KeySet>,
+    stripped: Vec<Arc<KeySet>>,
+    only: Option<Arc<KeySet>>,
 }
 
 impl KeyFilter {
-    /// `None` if every key stays.
-    pub fn new(rules: &PageRules) -> Option<Self> {
-        let tracking = TRACKING_KEYS.split(' ').filter(|_| rules.strip_tracking);
-        let stripped: Vec<_> =
-            rules.strip_params.iter().map(String::as_str).chain(tracking).collect();
-        let only = (!rules.only_params.is_empty()).then(|| KeySet::new(&rules.only_params));
-        (!stripped.is_empty() || only.is_some())
-            .then(|| Self { stripped: KeySet::new(&stripped), only })
+    pub fn strip(&mut self, names: &[String]) {
+        self.stripped.extend((!names.is_empty()).then(|| Arc::new(KeySet::new(names))));
+    }
+
+    pub fn strip_tracking(&mut self) {
+        static KEYS: LazyLock<Arc<KeySet>> =
+            LazyLock::new(|| Arc::new(KeySet::new(&Vec::from_iter(TRACKING_KEYS.split(' ')))));
+        self.stripped.push(Arc::clone(&KEYS));
+    }
+
+    pub fn keep_only(&mut self, names: &[String]) {
+        self.only = (!names.is_empty()).then(|| Arc::new(KeySet::new(names)));
+    }
+
+    pub fn keeps_all(&self) -> bool {
+        self.stripped.is_empty() && self.only.is_none()
     }
 
     /// Whether a `key=value` pair, as the canonical form spells it, stays.
     #[inline(always)]
     pub fn keeps(&self, pair: &[u8]) -> bool {
-        !self.stripped.matches(pair) && self.only.as_ref().is_none_or(|only| only.matches(pair))
+        !self.stripped.iter().any(|keys| keys.matches(pair))
+            && self.only.as_ref().is_none_or(|only| only.matches(pair))
     }
 }
 

@@ -8,10 +8,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::style::Style;
 use crate::bytes::{Buffer, OUT_OF_MEMORY, Span, WINDOW_LEN, release};
 use crate::rules::cut_at;
-use crate::rules::spelling::UNRESERVED;
+use crate::rules::spelling::{Spelling, UNRESERVED};
 pub use filter::KeyFilter;
 use order::{PairOrder, by_key_then_value};
 use pairs::{PairCutter, Pairs};
@@ -33,22 +32,23 @@ impl QueryWriter {
     pub fn write<S: Simd>(
         &mut self,
         simd: S,
-        style: &Style,
+        spelling: &Spelling,
+        filter: Option<&KeyFilter>,
         tail: Span,
         at: usize,
         out: &mut Buffer,
     ) -> usize {
-        if style.filter.is_none() && is_one_plain_pair(simd, tail.skip(at)) {
+        if filter.is_none() && is_one_plain_pair(simd, tail.skip(at)) {
             out.push(b'?');
-            out.push_cased(simd, tail.skip(at), style.spellings.query.case);
+            out.push_cased(simd, tail.skip(at), spelling.case);
             return tail.len();
         }
         self.respelled.clear();
-        let end = style.spellings.query.write(simd, tail, at, &mut self.respelled);
+        let end = spelling.write(simd, tail, at, &mut self.respelled);
         if LONG_QUERY_LENS.contains(&self.respelled.len()) {
-            self.sort_long(simd.level(), style.filter.as_ref(), out);
+            self.sort_long(simd.level(), filter, out);
         } else {
-            self.sort_respelled(simd.level(), style.filter.as_ref(), out);
+            self.sort_respelled(simd.level(), filter, out);
         }
         end
     }
