@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 
 use super::Request;
-use crate::bytes::Buffer;
+use crate::bytes::{Buffer, Selection};
 use crate::cli::engine::{Failure, Feed, Framer};
 use crate::cli::records::{Answers, Problem, Records, Shown};
 use crate::rules::UrlError;
@@ -94,7 +94,10 @@ impl Chunk {
     }
 
     pub fn write_records(&self, shown: Shown, out: &mut Buffer) {
-        dispatch!(shown.level, simd => for (index, _) in shown.iter() {
+        // Records are left out at random, so a branch on each would often be mispredicted.
+        let (mut selection, outcomes) = (Selection::default(), self.records.outcomes.all());
+        selection.select(shown.range.clone().map(|index| (shown.includes(outcomes[index]), index)));
+        dispatch!(shown.level, simd => for &index in selection.iter() {
             self.records.write_whole(simd, index, out);
         });
         self.write_end(shown.range.end, out);

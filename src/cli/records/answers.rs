@@ -83,10 +83,12 @@ impl Shown<'_> {
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (usize, Outcome)> {
         let outcomes = self.records.outcomes.all()[self.range.clone()].iter().copied();
-        self.range.clone().zip(outcomes).filter(|&(_, outcome)| {
-            let is_invalid =
-                matches!(outcome, Outcome::BlankLine | Outcome::BlankRow | Outcome::Bad);
-            (outcome == Outcome::Good) | (is_invalid & !self.skips_invalid)
-        })
+        self.range.clone().zip(outcomes).filter(|&(_, outcome)| self.includes(outcome))
+    }
+
+    #[inline(always)]
+    pub fn includes(&self, outcome: Outcome) -> bool {
+        let is_invalid = matches!(outcome, Outcome::BlankLine | Outcome::BlankRow | Outcome::Bad);
+        (outcome == Outcome::Good) | (is_invalid & !self.skips_invalid)
     }
 }
