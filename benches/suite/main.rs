@@ -16,8 +16,10 @@ mod runner;
 mod stores;
 mod structures;
 
-use std::env;
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
 
 use pageid::{Identifier, PageRules, Shortener};
 use runner::{BINARY, Folder, best_seconds, print_header, print_row, seconds};
@@ -221,6 +223,33 @@ fn links() {
         print_row(&label, [folder.race(3, &[&script])[0], folder.peak_memory(&script)]);
     }
     assert!(folder.read("out") == folder.read("in"));
+
+    println!();
+    print_header("Command | Seconds | Longest wait of `expand`, ms");
+    let mut expand = Command::new(BINARY);
+    expand.args(["expand", "--db", "links.db"]).current_dir(&folder.0);
+    let mut expand = expand.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut codes, answers) = (expand.stdin.take().unwrap(), expand.stdout.take().unwrap());
+    let mut answers = BufReader::new(answers).lines().map(Result::unwrap);
+    let (code, url) =
+        (folder.read("codes").lines().next().unwrap().to_owned() + "\n", urls().next());
+    for action in ["backup", "restore"] {
+        thread::scope(|scope| {
+            let script = format!("pageid link {action} --db links.db copy.db");
+            let (folder, mut longest) = (&folder, 0.0_f64);
+            let owner = scope.spawn(move || folder.run(&script));
+            while !owner.is_finished() {
+                longest = longest.max(seconds(|| {
+                    codes.write_all(code.as_bytes()).unwrap();
+                    assert_eq!(answers.next().as_deref(), url);
+                }));
+                thread::sleep(Duration::from_millis(2));
+            }
+            print_row(&format!("`link {action}`"), [owner.join().unwrap(), 1e3 * longest]);
+        });
+    }
+    drop(codes);
+    assert!(expand.wait().unwrap().success());
 }
 
 /// One thread, in nanoseconds a URL.

@@ -36,9 +36,14 @@ pub fn listed(names: impl IntoIterator<Item = impl AsRef<str>>, separator: &str)
     shown.join(separator)
 }
 
+/// The whole of `text`, with any password hidden.
+pub fn shown(text: &[u8]) -> String {
+    String::from_utf8_lossy(&without_passwords(text)).into_owned()
+}
+
 /// People give URLs in place of files, so a name can hold a password too.
 pub fn file_name(path: &Path) -> String {
-    String::from_utf8_lossy(&without_passwords(path.as_os_str().as_encoded_bytes())).into_owned()
+    shown(path.as_os_str().as_encoded_bytes())
 }
 
 /// `text` as one word of a shell command.

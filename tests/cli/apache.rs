@@ -28,12 +28,12 @@ impl Apache {
             .replace("/usr/local/bin/", &root)
             .replace("/var/lib/pageid/", &root);
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let modules = ["mpm_event", "authz_core", "rewrite"].map(|name| {
+        let modules = ["mpm_event", "authz_core", "dir", "rewrite"].map(|name| {
             format!("LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so\n")
         });
         let config = format!(
             "ServerRoot {root}\nServerName localhost\nListen 127.0.0.1:{port}\nPidFile apache.pid\nErrorLog apache.log\n\
-             DefaultRuntimeDir {root}\nUser www-data\nGroup www-data\n{}<VirtualHost *>\n{recipe}</VirtualHost>\n",
+             DefaultRuntimeDir {root}\nUser www-data\nGroup www-data\nDocumentRoot {root}site\n{}<VirtualHost *>\n{recipe}</VirtualHost>\n",
             modules.concat()
         );
         fs::write(folder.path("apache.conf"), config).unwrap();
@@ -88,6 +88,7 @@ fn the_recipe_makes_a_working_shortener() {
     };
     let first = shorten("example.com");
     folder.bash(&format!("cp '{BINARY}' . && chmod 755 . pageid && chmod 644 links.db")).ok();
+    folder.bash("mkdir -p site/.well-known/acme-challenge; touch site/{index.html,robots.txt,other.txt,.well-known/acme-challenge/token}").ok();
     let apache = Apache::start(&folder);
     assert_eq!(apache.get(&first), (302, Some("http://example.com".into())));
     let owner = folder.bash(&format!(
@@ -120,7 +121,7 @@ fn the_recipe_makes_a_working_shortener() {
             "https://example.com/sale"
         );
     }
-    folder.bash("pageid link disable --db links.db summer-sale_2").ok();
+    folder.bash("pageid link disable --db links.db summer-sale_2").says(0, "disabled");
     assert_eq!(apache.get("/summer-sale_2"), (404, None));
 
     let [one, other] = ["https://example.com/7612", "https://example.com/15041"];
@@ -128,8 +129,11 @@ fn the_recipe_makes_a_working_shortener() {
     assert!(code != other_code && code.eq_ignore_ascii_case(&other_code));
     assert_eq!([apache.get(&code).1.unwrap(), apache.get(&other_code).1.unwrap()], [one, other]);
 
-    for path in ["/unknown", "/", "/a%0Ab", "/links.db"] {
+    for path in ["/unknown", "/a%0Ab", "/other.txt"] {
         assert_eq!(apache.get(path), (404, None));
+    }
+    for path in ["/", "/robots.txt", "/.well-known/acme-challenge/token"] {
+        assert_eq!(apache.get(path), (200, None), "{path}");
     }
     assert_eq!(apache.get(&first).0, 302);
 }

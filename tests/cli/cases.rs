@@ -42,3 +42,8 @@ fn check_cases(file: &str) {
 fn reading() {
     check_cases("reading.toml");
 }
+
+#[test]
+fn links() {
+    check_cases("links.toml");
+}

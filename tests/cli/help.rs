@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, pageid};
 
-const COMMANDS: [&str; 24] = [
+const COMMANDS: &[&str] = &[
     "id",
     "canon",
     "explain",
@@ -19,6 +19,8 @@ const COMMANDS: [&str; 24] = [
     "link enable",
     "link list",
     "link import",
+    "link backup",
+    "link restore",
     "hash",
     "shard",
     "key",

@@ -48,17 +48,16 @@ fn a_url_gets_a_derived_code_that_it_has_before_a_chosen_one() {
 fn a_disabled_code_is_gone_until_it_is_enabled() {
     let (folder, [first, second]) =
         (with_sale(), ["1fdc0ee9", "5fb19e8e"].map(|id| format!("https://example.com/p/{id}")));
-    run(
-        &folder,
-        &format!("pageid short {first} && pageid link disable V7hcJ1 https://go.example/sale"),
-    )
-    .ok();
+    run(&folder, &format!("pageid short {first} && pageid link disable V7hcJ1 sale"))
+        .says(0, "disabled sale, which leads to https://a.com/1");
     let shortened = run(&folder, &format!("pageid short {second} {first} https://a.com/1"));
     assert_eq!(shortened.says(1, "disabled"), "XIKaOpM2\n\n\n");
     assert_eq!(run(&folder, "pageid expand V7hcJ1").says(1, "disabled"), "\n");
     run(&folder, "pageid link add sale https://a.com/1").says(1, "disabled");
     assert_eq!(
-        run(&folder, "pageid link enable V7hcJ1; pageid expand V7hcJ1").ok().trim_end(),
+        run(&folder, "pageid link enable V7hcJ1; pageid expand V7hcJ1")
+            .says(0, "enabled V7hcJ1")
+            .trim_end(),
         first
     );
 }
@@ -67,7 +66,10 @@ fn a_disabled_code_is_gone_until_it_is_enabled() {
 fn an_edited_code_is_not_given_to_its_old_url() {
     let script = "c=$(pageid short https://a.com/typo); pageid link edit $c https://a.com/right; pageid expand $c
         pageid short https://a.com/typo 2> /dev/null | pageid expand; [ $(pageid short https://a.com/right) = $c ]";
-    assert_eq!(run(&Folder::new(), script).ok(), "https://a.com/right\nhttps://a.com/typo\n");
+    assert_eq!(
+        run(&Folder::new(), script).says(0, "no longer to https://a.com/typo"),
+        "https://a.com/right\nhttps://a.com/typo\n"
+    );
 }
 
 #[test]
@@ -77,7 +79,8 @@ fn an_import_keeps_its_codes_and_a_list_imports_to_the_same_database() {
     let import = "pageid link import -d ';' --code-column keyword --url-column long old.csv";
     assert_eq!(run(&folder, import).ok(), "3 new links, 0 there already\n");
     assert_eq!(
-        run(&folder, "pageid short https://a.com/1; pageid link disable x_2").ok(),
+        run(&folder, "pageid short https://a.com/1; pageid link disable x_2")
+            .says(0, "disabled x_2"),
         "black-friday\n"
     );
     assert_eq!(run(&folder, import).ok(), "0 new links, 3 there already\n");

@@ -1,5 +1,6 @@
 //! Links stay up, whatever happens to the database's files. `expand` here may only read.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use crate::links::{assert_all_expand, database};
 use crate::support::{BINARY, Folder, as_ordinary_user, numbered_urls};
 
 const FORMAT_1: &[u8] = include_bytes!("../vectors/links-format-1.db");
+const FORMAT_2: &[u8] = include_bytes!("../vectors/links-format-2.db");
 const SALE: &str = "https://example.com/sale";
 
 fn folder() -> Folder {
@@ -69,6 +71,103 @@ fn format_1_is_read_as_it_is_and_migrated_whole() {
     assert_eq!(run.says(0, "longer code"), "sale\nXIKaOpM2\nV7hcJ1\n");
     assert_eq!((list(&folder, "links.db"), expand.ask("sale").as_str()), (before, SALE));
     assert_eq!(database(&folder).pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
+}
+
+#[test]
+fn format_2_opens_whole_as_its_release_wrote_it() {
+    let folder = Folder::new().with("links.db", FORMAT_2);
+    let links = "code,url,status
+V7hcJ1,https://example.com/p/1fdc0ee9,active
+XIKaOpM2,https://example.com/p/5fb19e8e,active
+gone,https://example.com/gone,disabled
+iGdnE2,https://bücher.example/ñ,active
+sale,https://example.com/sale,active
+";
+    assert_eq!(list(&folder, "links.db"), links);
+    let run = folder.bash("pageid short --db links.db https://example.com/{sale,gone,p/5fb19e8e} https://bücher.example/ñ");
+    assert_eq!(run.says(1, "disabled"), "sale\n\nXIKaOpM2\niGdnE2\n");
+    assert_eq!(list(&folder, "links.db"), links);
+}
+
+#[test]
+fn a_writer_that_is_cut_leaves_both_tables_in_agreement() {
+    const ROWS: u64 = 30_000;
+    let rows = (0..ROWS).map(|n| format!("c{n},https://a.com/{n}\n"));
+    let folder = Folder::new().with("in.csv", "code,url\n".to_owned() + &rows.collect::<String>());
+    let (mut random, mut counts) = (fastrand::Rng::with_seed(18), HashSet::new());
+    for round in 0..40 {
+        // A limit on file size cuts it at a chosen byte, and a kill at a chosen moment.
+        let import = "pageid link import --db links.db in.csv";
+        let cut = match round % 2 {
+            0 => format!("ulimit -c 0 -f {}; {import}", random.u32(..2000)),
+            _ => format!("timeout -s KILL 0.{:03} {import}", random.u32(1..150)),
+        };
+        folder.bash(&format!(
+            "rm -f links.db*; pageid link add --db links.db first a.com; ({cut}); true"
+        ));
+        let count = |sql: &str| {
+            let sql = format!("SELECT count(*) FROM {sql}");
+            database(&folder).query_row(&sql, [], |row| row.get::<_, i64>(0)).unwrap()
+        };
+        let links = count("links");
+        assert_eq!(
+            [count("other_codes"), count("other_codes JOIN links USING (code)")],
+            [links; 2],
+            "{cut}"
+        );
+        counts.insert(links);
+    }
+    assert!(counts.len() > 1, "no import was cut, or all were: {counts:?}");
+}
+
+#[test]
+fn a_checkpoint_that_another_program_holds_up_is_no_success() {
+    let folder = folder();
+    add(&folder, "links.db", "first");
+    let reader = database(&folder);
+    reader.execute_batch("SELECT count(*) FROM links").unwrap();
+    // SQLite's checkpoint lock is on this byte of the index.
+    let script = r#"python3 -c "import fcntl, os, sys
+index = open('links.db-shm', 'r+b'); fcntl.lockf(index, fcntl.LOCK_EX, 1, 121)
+sys.exit(os.system('pageid link add --db links.db held a.com'))""#;
+    assert_eq!(folder.bash(script).says(0, "recent links wait in links.db-wal"), "held\n");
+}
+
+#[test]
+fn a_file_that_was_moved_into_place_unreadable_serves_once_it_can_be_read() {
+    let folder = folder();
+    folder.bash("chmod 0 links.db").ok();
+    let mut expand = Coprocess::expand(&folder);
+    assert_eq!(expand.ask("sale"), "");
+    folder.bash("chmod 644 links.db").ok();
+    assert_eq!(expand.ask("sale"), SALE);
+}
+
+#[test]
+fn an_error_names_the_file_at_fault() {
+    let folder = folder();
+    add(&folder, "links.db", "first");
+    for file in ["links.db-lock", "links.db-wal", "links.db-shm", "links.db"] {
+        let add = format!("{} ./pageid link add --db links.db b a.com", as_ordinary_user());
+        folder
+            .bash(&format!("chmod 666 links.db*; chmod 444 {file}; {add}"))
+            .refuses(&format!("{file}: Permission denied"));
+    }
+}
+
+#[test]
+fn links_stay_up_during_backups_and_restores() {
+    let folder = folder().with("urls", numbered_urls(0..50_000));
+    folder.bash("pageid short --db links.db -i urls > /dev/null 2>&1").ok();
+    let mut expand = Coprocess::expand(&folder);
+    thread::scope(|scope| {
+        let turns = "set -e; for n in {1..5}; do pageid link backup --db links.db $n; chmod 600 $n; pageid link restore --db links.db $n; done";
+        let owner = scope.spawn(|| folder.bash(turns));
+        while !owner.is_finished() {
+            assert_eq!(expand.ask("sale"), SALE);
+        }
+        owner.join().unwrap().ok();
+    });
 }
 
 #[test]
@@ -169,7 +268,9 @@ fn running_commands_follow_a_replaced_file_and_a_copy_is_a_backup() {
 #[test]
 fn a_dump_of_either_format_restores() {
     let folder = folder();
-    for (file, change) in [("one.db", ":"), ("two.db", "pageid link disable --db links.db sale")] {
+    for (file, change) in
+        [("one.db", ":"), ("two.db", "pageid link disable --db links.db sale 2> /dev/null")]
+    {
         folder.bash(change).ok();
         // A dump is the tables and their rows, and nothing of the header.
         let copy = format!("VACUUM INTO '{}'", folder.path(file).display());

@@ -91,7 +91,8 @@ fn a_file_that_is_not_ours_is_refused_untouched() {
     ] {
         let before = folder.bash("cksum *");
         folder.pageid(&SHORT, "a.com").refuses(words);
-        folder.pageid(&EXPAND, "abc").refuses(words);
+        folder.bash("pageid expand --db links.db abc").refuses(words);
+        assert_eq!(folder.pageid(&EXPAND, "abc").says(2, words), "\n");
         assert_eq!(folder.bash("cksum *"), before);
     }
 }
@@ -99,7 +100,7 @@ fn a_file_that_is_not_ours_is_refused_untouched() {
 #[test]
 fn expand_creates_nothing_and_every_name_is_a_file() {
     let folder = Folder::new();
-    folder.pageid(&EXPAND, "abc").refuses("links.db: no such database");
+    folder.bash("pageid expand --db links.db abc").refuses("links.db: no such database");
     folder.pageid(&["short", "--db", ":memory:", "a.com"], "").ok();
     assert_eq!(folder.bash("ls").ok(), ":memory:\n:memory:-lock\n:memory:-shm\n:memory:-wal\n");
 }
@@ -175,7 +176,7 @@ fn every_printed_code_survives_a_kill() {
 }
 
 #[test]
-fn a_failed_lookup_is_a_bad_line_and_the_run_goes_on() {
+fn expand_outlives_a_database_that_it_cannot_read() {
     let folder = Folder::new();
     folder.pageid(&SHORT, "example.com").ok();
     let intact = fs::read(folder.path("links.db")).unwrap();
@@ -185,18 +186,12 @@ fn a_failed_lookup_is_a_bad_line_and_the_run_goes_on() {
     for (contents, url) in
         [(&intact, "http://example.com"), (&vec![b'x'; 8192], ""), (&intact, "http://example.com")]
     {
-        // In place, since `expand` may be starting up and must not find the file empty.
-        fs::File::options()
-            .write(true)
-            .open(folder.path("links.db"))
-            .unwrap()
-            .write_all(contents)
-            .unwrap();
+        fs::write(folder.path("links.db"), contents).unwrap();
         writeln!(stdin, "5AokL3").unwrap();
         assert_eq!(answers.next().unwrap().unwrap(), url);
     }
     drop(stdin);
-    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(child.wait().unwrap().code(), Some(2));
 }
 
 #[test]

@@ -33,12 +33,20 @@ pub struct Args {
 pub fn run(Args { db, prefix, records }: Args, level: Level) -> Result<Status> {
     let job =
         records.job(Request::new(level, Content::Keys, None), "url", Answers::texts("url"))?;
-    let links = db.named(LinkReader::open(&db.path))?;
-    let mut lookup = Lookup { links, db, prefix, is_failing: false, most_codes: usize::MAX };
+    let mut links = LinkReader::new(&db.path);
+    // A redirect server does not restart a program that has exited, so a stream outlives the trouble.
+    let is_stream = job.inputs.origins().iter().any(|origin| origin.file_len().is_none());
+    let is_failing = match db.named(links.check()) {
+        Err(error) if !is_stream => return Err(error),
+        outcome => outcome.inspect_err(|error| warn(error)).is_err(),
+    };
+    let mut lookup =
+        Lookup { links, db, prefix, is_failing, has_failed: is_failing, most_codes: usize::MAX };
     let report = job.run_in_bulk(LOOKUP_BUDGET, |records, start, urls| {
         Ok(lookup.answer(records, start, &mut urls.texts))
     })?;
-    Ok(report.conclude())
+    let status = report.conclude();
+    Ok(if lookup.has_failed { Status::Failure } else { status })
 }
 
 struct Lookup {
@@ -47,6 +55,7 @@ struct Lookup {
     prefix: String,
     /// The cause of a run of failures is given only once.
     is_failing: bool,
+    has_failed: bool,
     most_codes: usize,
 }
 
@@ -84,6 +93,7 @@ impl Lookup {
             }
             Ok(true) => self.is_failing &= codes.is_empty(),
             Err(error) => {
+                self.has_failed = true;
                 problems.fill(Some(&LOOKUP_FAILED));
                 if !std::mem::replace(&mut self.is_failing, true) {
                     warn(error);

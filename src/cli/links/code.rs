@@ -30,6 +30,22 @@ pub fn code_in<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     Some(code).filter(|code| is_code(code))
 }
 
+/// The code that `text` is or, if it is a short link, that is all of its path or all that follows
+/// `prefix`. Unlike [`code_in`], this leaves nothing out, so two different links never share a code.
+pub fn exact_code<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
+    let whole =
+        |code: &'a [u8]| Some(code.strip_suffix(b"/").unwrap_or(code)).filter(|code| is_code(code));
+    let only_segment = || {
+        // In `docs/install`, `docs` is no host.
+        crate::canonical(text).ok()?;
+        let path = &text
+            [path_start(text).or_else(|| text.iter().position(|byte| b"/?#".contains(byte)))?..];
+        whole(path.strip_prefix(b"/")?)
+    };
+    let after_prefix = text.strip_prefix(prefix.as_bytes()).filter(|_| !prefix.is_empty());
+    if is_code(text) { Some(text) } else { after_prefix.map_or_else(only_segment, whole) }
+}
+
 /// What goes before each code. A scheme and host alone get their `/`.
 pub fn parse_prefix(text: &str) -> Result<String, &'static str> {
     if text.contains(char::is_control) {

@@ -1,10 +1,7 @@
 //! A database's files: its own, SQLite's log and index, and the lock that pageid's writers share.
-//!
-//! SQLite pairs a log with a database by name alone, so it would replay a leftover log into a file
-//! that was moved into place. The lock file therefore says which file the log was made for.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -14,11 +11,13 @@ use url::Url;
 
 use super::{LinksError, Result};
 
-const LOG: &str = "-wal";
-const INDEX: &str = "-shm";
-const LOCK: &str = "-lock";
+/// Each file's name is the database's and one of these.
+pub const DATABASE: &str = "";
+pub const LOG: &str = "-wal";
+pub const INDEX: &str = "-shm";
+pub const LOCK: &str = "-lock";
 /// More than one slice of a write takes, and than the coarsest clock of a file system.
-const SETTLING_TIME: Duration = Duration::from_secs(2);
+pub const SETTLING_TIME: Duration = Duration::from_secs(2);
 
 pub struct Files {
     /// With symbolic links followed, as SQLite follows them.
@@ -29,39 +28,18 @@ pub struct Files {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity(u64, u128);
 
-impl Identity {
-    fn of(about: &Metadata) -> Self {
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(about);
-        #[cfg(not(unix))]
-        let inode = 0;
-        let born = about.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Self(inode, born.unwrap_or_default().as_nanos())
-    }
-}
-
-/// Changes whenever the database or its log does, once they have [settled](Self::has_settled).
-#[derive(Clone, PartialEq, Eq)]
-pub struct Stamp([Option<(Identity, u64, SystemTime)>; 2]);
+/// The identity, size and time of the database and of its log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp(pub [Option<(Identity, u64, SystemTime)>; 2]);
 
 impl Stamp {
+    /// If so, any further change to the files will change the stamp.
     pub fn has_settled(&self) -> bool {
         self.0
             .iter()
             .flatten()
-            .all(|(.., changed)| changed.elapsed().is_ok_and(|age| age > SETTLING_TIME))
+            .all(|(.., time)| time.elapsed().is_ok_and(|age| age > SETTLING_TIME))
     }
-}
-
-/// When a file was last written or renamed.
-fn changed(about: &Metadata) -> SystemTime {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        UNIX_EPOCH + Duration::new(about.ctime().unsigned_abs(), about.ctime_nsec() as u32)
-    }
-    #[cfg(not(unix))]
-    about.modified().unwrap_or(UNIX_EPOCH)
 }
 
 impl Files {
@@ -72,34 +50,69 @@ impl Files {
         }
     }
 
-    fn path(&self, suffix: &str) -> PathBuf {
+    pub fn path(&self, suffix: &str) -> PathBuf {
         let mut name = self.database.clone().into_os_string();
         name.push(suffix);
         name.into()
     }
 
-    fn about(&self, suffix: &str) -> Option<Metadata> {
+    pub fn about(&self, suffix: &str) -> Option<Metadata> {
         self.path(suffix).metadata().ok()
     }
 
-    pub fn identity(&self) -> Option<Identity> {
-        self.about("").as_ref().map(Identity::of)
+    /// Runs `act` on one of the files. An error names that file, and one that is missing is none.
+    pub fn on<T>(
+        &self,
+        suffix: &str,
+        act: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> Result<Option<T>> {
+        match act(&self.path(suffix)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) if suffix != DATABASE => Err(LinksError::Beside(self.path(suffix), error)),
+            outcome => Ok(Some(outcome?)),
+        }
+    }
+
+    #[cfg(unix)]
+    pub fn identity(&self, suffix: &str) -> Option<Identity> {
+        let about = self.about(suffix)?;
+        let born = about.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Some(Identity(
+            std::os::unix::fs::MetadataExt::ino(&about),
+            born.unwrap_or_default().as_nanos(),
+        ))
+    }
+
+    /// Windows gives a new file the creation time of the one that it replaces, but never its ID.
+    #[cfg(windows)]
+    pub fn identity(&self, suffix: &str) -> Option<Identity> {
+        Some(match file_id::get_file_id(self.path(suffix)).ok()? {
+            file_id::FileId::HighRes { file_id, .. } => Identity(0, file_id),
+            file_id::FileId::LowRes { file_index: id, .. }
+            | file_id::FileId::Inode { inode_number: id, .. } => Identity(id, 0),
+        })
     }
 
     pub fn stamp(&self) -> Stamp {
-        let of = |about: &Metadata, time| (Identity::of(about), about.len(), time);
-        let database = self.about("").map(|about| of(&about, changed(&about)));
-        // Run by root, SQLite sets the log's owner even to read it, which counts as a change.
-        let log = self.about(LOG).map(|about| of(&about, about.modified().unwrap_or(UNIX_EPOCH)));
-        Stamp([database, log])
+        Stamp([DATABASE, LOG].map(|suffix| {
+            let about = self.about(suffix)?;
+            let time = match suffix {
+                // Unlike the time of the last write, this changes when a file is moved into place.
+                // For the log it would change too often: run by root, SQLite sets the log's owner.
+                #[cfg(unix)]
+                DATABASE => {
+                    use std::os::unix::fs::MetadataExt;
+                    UNIX_EPOCH
+                        + Duration::new(about.ctime().unsigned_abs(), about.ctime_nsec() as u32)
+                }
+                _ => about.modified().unwrap_or(UNIX_EPOCH),
+            };
+            Some((self.identity(suffix)?, about.len(), time))
+        }))
     }
 
     pub fn log_len(&self) -> u64 {
         self.about(LOG).map_or(0, |about| about.len())
-    }
-
-    pub fn has_log_and_index(&self) -> bool {
-        self.about(LOG).is_some() && self.about(INDEX).is_some()
     }
 
     /// Closing this file would drop the locks of any connection, so none may be open.
@@ -116,62 +129,29 @@ impl Files {
         let connection = Connection::open_with_flags(format!("{uri}?{parameters}"), flags)?;
         // Closing then takes no lock and deletes no file, which a reader could not create again.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // Waiting is left to the caller, who then looks at the files again.
+        connection.busy_timeout(Duration::ZERO)?;
         Ok(connection)
     }
 
-    /// The two lines of the lock file.
-    fn pairing(&self) -> [String; 2] {
-        ["", LOG].map(|suffix| format!("{:?}\n", self.about(suffix).as_ref().map(Identity::of)))
-    }
-
-    /// Whether the log was made for a database that another file has since replaced.
-    pub fn is_log_stale(&self) -> bool {
-        let (Some(database), Some(log)) = (self.about(""), self.about(LOG)) else { return false };
-        let noted = fs::read_to_string(self.path(LOCK)).unwrap_or_default();
-        let [database_line, log_line] = self.pairing();
-        // A copy of the whole folder differs in both. And a log that was written well after the
-        // move is another program's, for the new file.
-        let is_reused = log.len() > 0
-            && log.modified().is_ok_and(|time| time > changed(&database) + SETTLING_TIME);
-        noted.ends_with(&log_line) && !noted.starts_with(&database_line) && !is_reused
-    }
-
     /// Programs that still have them open keep them, along with the file that they belong to.
-    pub fn remove_log(&self) -> io::Result<()> {
-        [INDEX, LOG].iter().try_for_each(|suffix| match fs::remove_file(self.path(suffix)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
-        })
+    pub fn remove_log(&self) -> Result<()> {
+        [INDEX, LOG]
+            .iter()
+            .try_for_each(|suffix| self.on(suffix, |path| fs::remove_file(path)).map(drop))
     }
 
-    pub fn open_lock(&self) -> io::Result<File> {
-        // Failing here names the database's own permissions, and leaves no file behind.
-        File::options().write(true).open(&self.database)?;
-        File::options().write(true).create(true).truncate(false).open(self.path(LOCK))
-    }
-
-    /// Notes which file the log is for, and gives all the others that file's owner and mode.
-    pub fn adopt_log(&self, mut lock: &File) -> io::Result<()> {
-        let pairing = self.pairing().concat();
-        if fs::read_to_string(self.path(LOCK)).ok().as_ref() != Some(&pairing) {
-            lock.set_len(0)?;
-            lock.write_all(pairing.as_bytes())?;
-            lock.sync_data()?;
-        }
-        let database = self.database.metadata()?;
-        for suffix in [LOG, INDEX, LOCK] {
-            // Only their owner may, and then they were made right.
-            if self.about(suffix).is_some_and(|about| about.permissions() != database.permissions())
-            {
-                fs::set_permissions(self.path(suffix), database.permissions()).ok();
-            }
+    /// Gives a file the mode and owner of another, as far as this user may.
+    pub fn copy_access(&self, from: &str, to: &str) {
+        let (Some(model), path) = (self.about(from), self.path(to)) else { return };
+        if self.about(to).is_some_and(|about| about.permissions() != model.permissions()) {
+            fs::set_permissions(&path, model.permissions()).ok();
         }
         #[cfg(unix)]
         {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            fchown(lock, Some(database.uid()), None).ok();
-            fchown(lock, None, Some(database.gid())).ok();
+            use std::os::unix::fs::{MetadataExt, lchown};
+            lchown(&path, Some(model.uid()), None).ok();
+            lchown(&path, None, Some(model.gid())).ok();
         }
-        Ok(())
     }
 }

@@ -2,20 +2,25 @@
 //! format, and the reasons for this design.
 
 mod code;
+mod copy;
 mod files;
+mod lock;
 mod reader;
 mod schema;
 mod store;
 mod writer;
 
 use std::io;
-use std::time::Duration;
+use std::path::PathBuf;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rusqlite::ErrorCode;
 use rusqlite::types::ValueRef;
 
 use super::records::Problem;
-pub use code::{code_in, is_code, parse_prefix};
+pub use code::{code_in, exact_code, is_code, parse_prefix};
+pub use copy::{back_up, staged_copy};
 pub use reader::{Link, LinkReader};
 pub use store::{Exception, NewLink, Status as LinkStatus, exception};
 pub use writer::LinkWriter;
@@ -29,6 +34,7 @@ const CODE_TAKEN: Problem = Problem::new("a code that leads elsewhere");
 pub const WRITE_BUDGET: usize = 280 << 20;
 /// How long to wait for another program's lock.
 const LOCK_WAIT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
 #[derive(Debug, thiserror::Error)]
 pub enum LinksError {
@@ -36,6 +42,15 @@ pub enum LinksError {
     Missing,
     #[error("not a pageid links database, so it was left untouched")]
     Foreign,
+    #[error(
+        "not a pageid links database, so it was left untouched; if it was one, use `pageid link restore`"
+    )]
+    NoDatabase,
+    #[error("the database is damaged; `pageid link restore` replaces it with a backup")]
+    Damaged,
+    /// The error lies in another file than the database's own.
+    #[error("{1}")]
+    Beside(PathBuf, io::Error),
     #[error("its format is version {0}, and this pageid knows version {known}; upgrade pageid", known = schema::VERSION)]
     Newer(i32),
     #[error("another program has held it locked for a minute")]
@@ -49,7 +64,7 @@ pub enum LinksError {
 impl From<rusqlite::Error> for LinksError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Self::Foreign,
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => Self::Damaged,
             Some(ErrorCode::DatabaseBusy) => Self::Locked,
             _ => Self::Sqlite(error),
         }
@@ -57,6 +72,17 @@ impl From<rusqlite::Error> for LinksError {
 }
 
 type Result<T> = std::result::Result<T, LinksError>;
+
+/// Tries again for as long as another program has the database locked, up to a limit.
+fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Err(LinksError::Locked) if start.elapsed() < LOCK_WAIT => thread::sleep(POLL_INTERVAL),
+            outcome => return outcome,
+        }
+    }
+}
 
 fn as_text(bytes: &[u8]) -> ValueRef<'_> {
     ValueRef::Text(bytes)

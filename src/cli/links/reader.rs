@@ -5,19 +5,17 @@
 //! read through it counts only if the files are the same afterwards.
 
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags, Row};
 
-use super::files::{Files, Stamp};
-use super::{LOCK_WAIT, LinksError, Result, as_text, in_key_order, schema};
+use super::files::{DATABASE, Files, INDEX, LOG, Stamp};
+use super::lock::Note;
+use super::{LinksError, Result, as_text, in_key_order, patiently, schema};
 
 const READ_ONLY: OpenFlags = OpenFlags::SQLITE_OPEN_READ_ONLY;
 const LOCKLESS_VFS: &str = if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" };
 /// Reads are kept this short, so that a writer can soon empty its log.
 const ROWS_PER_READ: usize = 4096;
-const RETRY_INTERVAL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
@@ -39,11 +37,14 @@ pub struct LinkReader {
 }
 
 impl LinkReader {
-    /// Fails only for a file that is missing or not ours. Other trouble may pass, and a redirect
-    /// server does not restart a program that has exited.
-    pub fn open(path: &Path) -> Result<Self> {
-        schema::check(&Files::at(path)?)?;
-        Ok(Self { path: path.to_owned(), snapshot: None })
+    /// It opens nothing yet, since trouble with the files may pass.
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), snapshot: None }
+    }
+
+    /// Fails if the links cannot be read just now.
+    pub fn check(&mut self) -> Result<()> {
+        self.read(|_, _| Ok(()))
     }
 
     /// Shows `found` the link of each code, by its index, until that returns false. A code may come
@@ -101,9 +102,9 @@ impl LinkReader {
 
     /// Runs `query` on one state of the database, perhaps after false starts. It is given the
     /// `SELECT` that makes links of any version.
-    fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
-        mut query: impl FnMut(&Connection, &str) -> rusqlite::Result<T>,
+        mut query: impl FnMut(&Connection, &str) -> Result<T>,
     ) -> Result<T> {
         let mut run = |connection: &Connection| {
             let _transaction = connection.unchecked_transaction()?;
@@ -112,62 +113,48 @@ impl LinkReader {
                 1 => "SELECT code, url, 0 FROM links",
                 _ => "SELECT code, url, disabled FROM links",
             };
-            Ok(query(connection, links)?)
+            query(connection, links)
         };
-        let start = Instant::now();
-        loop {
-            match self.try_read(&mut run) {
-                Some(Err(LinksError::Locked)) | None if start.elapsed() < LOCK_WAIT => {
-                    thread::sleep(RETRY_INTERVAL)
-                }
-                outcome => return outcome.unwrap_or(Err(LinksError::Locked)),
-            }
-        }
+        patiently(|| self.try_read(&Files::at(&self.path)?, &mut run))
     }
 
-    /// `None` if the files changed under a read that had no lock on them.
-    fn try_read<T>(&mut self, run: &mut impl FnMut(&Connection) -> Result<T>) -> Option<Result<T>> {
-        let files = match Files::at(&self.path) {
-            Ok(files) => files,
-            Err(error) => return Some(Err(error)),
+    /// It fails as locked if the files changed under the read, so that it is tried again.
+    fn try_read<T>(
+        &mut self,
+        files: &Files,
+        run: &mut impl FnMut(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let (stamp, identity) = (files.stamp(), files.identity(DATABASE));
+        let if_unchanged =
+            |outcome| if files.stamp() == stamp { outcome } else { Err(LinksError::Locked) };
+        if let Some((_, snapshot)) = self.snapshot.as_ref().filter(|(old, _)| *old == stamp) {
+            return if_unchanged(run(snapshot));
+        }
+        self.snapshot = None;
+        let (uses_log, has_log) = (schema::check(files)?, files.log_len() > 0);
+        // SQLite would replay any log that it finds, even into a file whose header asks for none.
+        let is_log_own = match uses_log.then(|| Note::read(files)) {
+            Some(Ok(note)) => !note.is_log_stale(files),
+            Some(Err(error)) if has_log => return Err(error),
+            _ => false,
         };
-        let (stamp, identity) = (files.stamp(), files.identity());
-        let mut read = || {
-            if let Some((_, snapshot)) = self.snapshot.as_ref().filter(|(old, _)| *old == stamp) {
-                return run(snapshot).map(|value| (value, false));
+        // Sharing locks needs the log and its index, which a reader must not create.
+        let has_both = files.about(LOG).and(files.about(INDEX)).is_some();
+        if (is_log_own && has_both && !stamp.has_settled()) || (!uses_log && !has_log) {
+            // With write access, SQLite can roll back a write to format 1 that was cut short.
+            let access = if uses_log { READ_ONLY } else { OpenFlags::SQLITE_OPEN_READ_WRITE };
+            match files.connect(access, "readonly_shm=1").and_then(|shared| run(&shared)) {
+                Ok(_) if files.identity(DATABASE) != identity => return Err(LinksError::Locked),
+                Err(_) if uses_log => {}
+                outcome => return outcome.or_else(|error| if_unchanged(Err(error))),
             }
-            self.snapshot = None;
-            if !schema::check(&files)? {
-                // With write access, SQLite can roll back a write to format 1 that was cut short.
-                return run(&sharing_locks(&files, OpenFlags::SQLITE_OPEN_READ_WRITE, "")?)
-                    .map(|value| (value, true));
-            }
-            let is_log_stale = files.is_log_stale();
-            if !stamp.has_settled()
-                && !is_log_stale
-                && files.has_log_and_index()
-                && let Ok(value) = sharing_locks(&files, READ_ONLY, "readonly_shm=1")
-                    .and_then(|shared| run(&shared))
-            {
-                return Ok((value, true));
-            }
-            let snapshot = snapshot(&files, !is_log_stale && files.log_len() > 0)?;
+        }
+        if_unchanged(snapshot(files, is_log_own && has_log).and_then(|snapshot| {
             let value = run(&snapshot)?;
             self.snapshot = stamp.has_settled().then(|| (stamp.clone(), snapshot));
-            Ok((value, false))
-        };
-        match read() {
-            Ok((value, true)) if files.identity() == identity => Some(Ok(value)),
-            outcome => (files.stamp() == stamp).then(|| outcome.map(|(value, _)| value)),
-        }
+            Ok(value)
+        }))
     }
-}
-
-fn sharing_locks(files: &Files, access: OpenFlags, parameters: &str) -> Result<Connection> {
-    let connection = files.connect(access, parameters)?;
-    // Waiting is left to the caller, who then looks at the files again.
-    connection.busy_timeout(Duration::ZERO)?;
-    Ok(connection)
 }
 
 fn snapshot(files: &Files, reads_log: bool) -> Result<Connection> {

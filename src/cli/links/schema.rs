@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OpenFlags};
 
 use super::files::Files;
-use super::store::note_if_other;
+use super::store::list_other_codes;
 use super::{LinksError, Result};
 
 pub const APPLICATION_ID: i32 = i32::from_be_bytes(*b"pgid");
@@ -17,13 +17,13 @@ const STEPS: [&str; VERSION as usize] = [
 ];
 
 /// Refuses another program's file or a newer one before SQLite can touch it, as it would to recover
-/// it. Returns whether the file uses a log.
+/// it. Returns whether its header says that it uses a log.
 pub fn check(files: &Files) -> Result<bool> {
     let header = files.header()?;
     let number_at = |at: usize| header.get(at..)?.first_chunk().copied().map(i32::from_be_bytes);
     match (number_at(68), number_at(60)) {
         _ if header.is_empty() => {}
-        _ if !header.starts_with(b"SQLite format 3\0") => return Err(LinksError::Foreign),
+        _ if !header.starts_with(b"SQLite format 3\0") => return Err(LinksError::NoDatabase),
         (Some(APPLICATION_ID), Some(version)) if version > VERSION => {
             return Err(LinksError::Newer(version));
         }
@@ -64,21 +64,20 @@ fn restored_version(connection: &Connection) -> Result<Option<i32>> {
     Ok(None)
 }
 
-/// Must run inside a transaction.
-pub fn migrate(connection: &Connection) -> Result<()> {
-    if connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == VERSION {
-        return Ok(());
+/// Brings the format up to date. If the tables `may_disagree`, it also adds the rows that
+/// `other_codes` lacks. It must run inside a transaction.
+pub fn migrate(connection: &Connection, may_disagree: bool) -> Result<()> {
+    let is_current =
+        connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == VERSION;
+    if !is_current {
+        STEPS[version(connection)? as usize..]
+            .iter()
+            .try_for_each(|step| connection.execute_batch(step))?;
+        connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+        connection.pragma_update(None, "user_version", VERSION)?;
     }
-    let old_version = version(connection)?;
-    STEPS[old_version as usize..].iter().try_for_each(|step| connection.execute_batch(step))?;
-    if old_version == 1 {
-        let mut select = connection.prepare("SELECT code, CAST(url AS TEXT) FROM links")?;
-        let mut rows = select.query([])?;
-        while let Some(row) = rows.next()? {
-            let bytes = |column| row.get_ref(column).and_then(|value| Ok(value.as_bytes()?));
-            note_if_other(connection, bytes(0)?, bytes(1)?)?;
-        }
+    if may_disagree || !is_current {
+        list_other_codes(connection)?;
     }
-    connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-    Ok(connection.pragma_update(None, "user_version", VERSION)?)
+    Ok(())
 }

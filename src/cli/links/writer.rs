@@ -4,7 +4,7 @@
 //! through, and other writers get their turn. Each slice opens the file anew, and so follows a
 //! replaced one.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -12,49 +12,94 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::files::Files;
-use super::{LOCK_WAIT, LinksError, Result, schema};
+use super::copy::{copy_over, scratch, staged_copy};
+use super::files::{DATABASE, Files, LOCK};
+use super::lock::Lock;
+use super::{LOCK_WAIT, LinksError, POLL_INTERVAL, Result, patiently, schema};
 use crate::cli::engine::{signals, warn};
+use crate::cli::terminal::file_name;
 
 const MAX_SLICE_TIME: Duration = Duration::from_millis(150);
 const MAX_SLICE_LOG_LEN: u64 = 16 << 20;
 /// So many items are written between two looks at those limits.
 const STEP_LEN: usize = 256;
-const POLL_INTERVAL: Duration = Duration::from_micros(250);
-/// How many such intervals emptying the log waits for readers. pageid's own need far fewer.
+/// How many poll intervals emptying the log waits for readers. pageid's own need far fewer.
 const MAX_POLLS_FOR_READERS: i32 = 800;
 
 pub struct LinkWriter {
     path: PathBuf,
-    /// Another program's open read kept the last slice in the log, so it is not waited for again.
+    /// In a dry run, a copy of the database that takes all the writes.
+    stand_in: Option<Connection>,
+    /// Another program kept the last slice in the log, so it is not waited for again.
     is_log_held: bool,
 }
 
 impl LinkWriter {
-    pub fn create(path: &Path) -> Result<Self> {
-        if matches!(Files::at(path), Err(LinksError::Missing)) {
-            File::options().append(true).create(true).open(path)?;
-        }
-        Self::open(path)
+    fn at(path: &Path) -> Self {
+        signals::watch();
+        Self { path: path.to_owned(), stand_in: None, is_log_held: false }
     }
 
     /// Also brings the database up to date.
     pub fn open(path: &Path) -> Result<Self> {
-        signals::watch();
-        let mut writer = Self { path: path.to_owned(), is_log_held: false };
-        writer.slice(|_, _| Ok(()))?;
-        Ok(writer)
+        let mut writer = Self::at(path);
+        writer.slice(|_| Ok(())).map(|()| writer)
+    }
+
+    pub fn create(path: &Path) -> Result<Self> {
+        create_if_missing(path)?;
+        Self::open(path)
+    }
+
+    /// It acts as [`Self::create`]'s would, and changes no file.
+    pub fn dry_run(path: &Path) -> Result<Self> {
+        let stand_in = match staged_copy(path) {
+            Err(LinksError::Missing) => scratch(),
+            staged => staged,
+        };
+        Ok(Self { stand_in: Some(stand_in?), ..Self::at(path) })
+    }
+
+    /// Replaces all links with those of `staged` in one transaction, in the same file.
+    pub fn restore(path: &Path, staged: &Connection) -> Result<()> {
+        create_if_missing(path)?;
+        let (mut writer, files) = (Self::at(path), Files::at(path)?);
+        // A file with no header is known to have been ours only by the lock file beside it.
+        let is_wreck = |error: &LinksError| match error {
+            LinksError::NoDatabase => files.about(LOCK).is_some(),
+            error => matches!(error, LinksError::Damaged),
+        };
+        schema::check(&files)
+            .map(drop)
+            .or_else(|error| if is_wreck(&error) { Ok(()) } else { Err(error) })?;
+        let mut lock = Lock::take(&files)?;
+        let mut replace = |lock: &mut Lock| {
+            let mut connection = patiently(|| connect(&files, lock))?;
+            copy_over(staged, &mut connection)?;
+            writer.empty_log(&mut connection)
+        };
+        if let Err(error) = replace(&mut lock) {
+            if !is_wreck(&error) {
+                return Err(error);
+            }
+            files.remove_log()?;
+            files.on(DATABASE, |path| File::create(path))?;
+            replace(&mut lock)?;
+        }
+        lock.note_stamp(&files);
+        drop(lock);
+        writer.finish()
     }
 
     /// Says so if the one file is not a whole copy of the database.
     pub fn finish(mut self) -> Result<()> {
         if std::mem::take(&mut self.is_log_held) {
-            self.slice(|_, _| Ok(()))?;
+            self.slice(|_| Ok(()))?;
         }
         if self.is_log_held {
-            let name = self.path.display();
+            let name = file_name(&self.path);
             warn(format_args!(
-                "{name}: another program has a read open, so recent links wait in {name}-wal; copy both for a backup"
+                "{name}: another program is using it, so recent links wait in {name}-wal; for a copy, use `pageid link backup`"
             ));
         }
         Ok(())
@@ -65,32 +110,31 @@ impl LinkWriter {
         &mut self,
         mut job: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        let identity = |writer: &Self| {
+            Files::at(&writer.path).ok().filter(|_| writer.stand_in.is_none())?.identity(DATABASE)
+        };
         loop {
-            let identity = Files::at(&self.path)?.identity();
-            let outcome = job(self);
-            if Files::at(&self.path)?.identity() == identity {
+            let (before, outcome) = (identity(self), job(self));
+            if identity(self) == before {
                 return outcome;
             }
         }
     }
 
-    /// Has `write` go through `items`, a few at a time, in as many slices as that takes.
-    pub(super) fn in_slices<T>(
+    /// Goes through `items` in as many slices as that takes. In each, `write` is given the items a
+    /// few at a time, until the slice is full.
+    pub(super) fn in_slices<'a, T>(
         &mut self,
-        items: &[T],
-        mut write: impl FnMut(&Connection, &[T]) -> Result<()>,
+        items: &'a [T],
+        mut write: impl FnMut(&Connection, &mut dyn Iterator<Item = &'a [T]>) -> Result<()>,
     ) -> Result<()> {
-        let mut steps = items.chunks(STEP_LEN);
+        let (mut steps, files) = (items.chunks(STEP_LEN), Files::at(&self.path));
+        let log_len = || files.as_ref().map_or(0, Files::log_len);
         while steps.len() > 0 {
-            self.slice(|connection, files| {
-                let (start, log_len) = (Instant::now(), files.log_len());
-                while start.elapsed() < MAX_SLICE_TIME
-                    && files.log_len() < log_len + MAX_SLICE_LOG_LEN
-                    && let Some(step) = steps.next()
-                {
-                    write(connection, step)?;
-                }
-                Ok(())
+            self.slice(|connection| {
+                let (start, most_len) = (Instant::now(), log_len() + MAX_SLICE_LOG_LEN);
+                let has_room = || start.elapsed() < MAX_SLICE_TIME && log_len() < most_len;
+                write(connection, &mut std::iter::from_fn(|| has_room().then(|| steps.next())?))
             })?;
             if steps.len() > 0 {
                 // Long enough for a waiting writer to look.
@@ -100,26 +144,25 @@ impl LinkWriter {
         Ok(())
     }
 
-    pub(super) fn slice<T>(
-        &mut self,
-        write: impl FnOnce(&Connection, &Files) -> Result<T>,
-    ) -> Result<T> {
+    pub(super) fn slice<T>(&mut self, write: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if let Some(stand_in) = &mut self.stand_in {
+            let transaction = stand_in.transaction()?;
+            let value = schema::migrate(&transaction, false).and_then(|()| write(&transaction))?;
+            return Ok(transaction.commit().map(|()| value)?);
+        }
         let files = Files::at(&self.path)?;
         schema::check(&files)?;
-        let lock = files.open_lock()?;
-        patiently(|| match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(LinksError::Locked),
-            outcome => Ok(outcome.map_err(io::Error::from)?),
-        })?;
-        let mut connection = patiently(|| connect(&files, &lock))?;
-        connection.busy_timeout(LOCK_WAIT)?;
+        let mut lock = Lock::take(&files)?;
+        let may_need_mending = !lock.are_untouched(&files);
+        let mut connection = patiently(|| connect(&files, &mut lock))?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        schema::migrate(&transaction)?;
-        let value = write(&transaction, &files)?;
+        schema::migrate(&transaction, may_need_mending)?;
+        let value = write(&transaction)?;
         // A signal in between would leave links in the log alone.
         let _guard = signals::hold_off();
         transaction.commit()?;
         self.empty_log(&mut connection)?;
+        lock.note_stamp(&files);
         Ok(value)
     }
 
@@ -129,25 +172,36 @@ impl LinkWriter {
             polls < MAX_POLLS_FOR_READERS
         };
         connection.busy_handler((!self.is_log_held).then_some(wait))?;
-        let is_behind = |row: &rusqlite::Row| Ok(row.get::<_, i64>(1)? != row.get::<_, i64>(2)?);
-        self.is_log_held =
-            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], is_behind)?;
+        let (in_log, copied): (i64, i64) =
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
+                Ok((row.get(1)?, row.get(2)?))
+            })?;
+        // Both are -1 if another program holds the checkpoint lock, for which SQLite never waits.
+        self.is_log_held = in_log < 0 || copied != in_log;
         Ok(())
     }
 }
 
-fn connect(files: &Files, lock: &File) -> Result<Connection> {
-    let has_log = schema::check(files)?;
-    if files.is_log_stale() {
+fn create_if_missing(path: &Path) -> Result<()> {
+    if matches!(Files::at(path), Err(LinksError::Missing)) {
+        File::options().append(true).create(true).open(path)?;
+        // If there was a database here, its lock file has kept its mode and owner.
+        Files::at(path)?.copy_access(LOCK, DATABASE);
+    }
+    Ok(())
+}
+
+fn connect(files: &Files, lock: &mut Lock) -> Result<Connection> {
+    let uses_log = schema::check(files)?;
+    if !uses_log || lock.note.is_log_stale(files) {
         files.remove_log()?;
     }
+    // It has no timeout yet: waiting inside SQLite to switch to a log would keep new readers out.
     let connection = files.connect(OpenFlags::SQLITE_OPEN_READ_WRITE, "")?;
-    // Waiting inside SQLite for the lock that the switch needs would keep new readers out.
-    connection.busy_timeout(Duration::ZERO)?;
     connection.execute_batch(
         "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 0",
     )?;
-    if !has_log {
+    if !uses_log {
         // Both change only the file's header. A journal, if left behind, would stop readers.
         let id = schema::APPLICATION_ID;
         connection.execute_batch(&format!(
@@ -160,16 +214,7 @@ fn connect(files: &Files, lock: &File) -> Result<Connection> {
     }
     // A first read makes SQLite create the log.
     schema::version(&connection)?;
-    files.adopt_log(lock)?;
+    lock.adopt_log(files)?;
+    connection.busy_timeout(LOCK_WAIT)?;
     Ok(connection)
-}
-
-fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    let start = Instant::now();
-    loop {
-        match attempt() {
-            Err(LinksError::Locked) if start.elapsed() < LOCK_WAIT => thread::sleep(POLL_INTERVAL),
-            outcome => return outcome,
-        }
-    }
 }

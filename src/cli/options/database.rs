@@ -15,8 +15,11 @@ pub struct Database {
 }
 
 impl Database {
-    /// Puts the file's name in an error.
+    /// Puts the name of the file that is at fault in an error.
     pub fn named<T>(&self, outcome: Result<T, LinksError>) -> Result<T> {
-        outcome.map_err(|error| anyhow!("{}: {error}", file_name(&self.path)))
+        outcome.map_err(|error| {
+            let path = if let LinksError::Beside(path, _) = &error { path } else { &self.path };
+            anyhow!("{}: {error}", file_name(path))
+        })
     }
 }

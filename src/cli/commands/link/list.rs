@@ -28,7 +28,8 @@ pub struct Args {
 }
 
 pub fn run(Args { text, db, json }: Args) -> Result<Status> {
-    let (mut links, mut output) = (db.named(LinkReader::open(&db.path))?, Output::open()?);
+    let (mut links, mut output) = (LinkReader::new(&db.path), Output::open()?);
+    db.named(links.check())?;
     let text = text.unwrap_or_default();
     let wanted = Finder::new(text.as_encoded_bytes());
     let add = |link: Link, out: &mut Buffer| {
