@@ -174,8 +174,10 @@ impl Buffer {
     /// Appends a copy of what lies at `extent`.
     #[inline(always)]
     pub fn push_again<S: Simd>(&mut self, simd: S, extent: Extent) {
-        for at in (extent.start..extent.end).step_by(WINDOW_LEN) {
-            self.push_window(self.span_from(at).window(simd, 0), WINDOW_LEN.min(extent.end - at));
+        let mut at = extent.start;
+        while at < extent.end {
+            self.push_window(self.span_from(0).window(simd, at), WINDOW_LEN.min(extent.end - at));
+            at += WINDOW_LEN;
         }
     }
 

@@ -8,6 +8,10 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
+/// Up to this size, only the pages of a block that are used cost memory. Growing a block stalls
+/// every thread, so none starts smaller.
+pub const SMALL_BLOCK_LEN: usize = 256 << 10;
+
 #[cfg(not(target_family = "wasm"))]
 pub type Block = memmap2::MmapMut;
 #[cfg(target_family = "wasm")]
@@ -25,7 +29,7 @@ pub fn zeroed_block(len: usize) -> io::Result<Block> {
     // Failing here gives an error, where the next small allocation to fail would abort.
     const HEADROOM_LEN: usize = 32 << 20;
     let _headroom = Block::map_anon(HEADROOM_LEN)?;
-    let block = Block::map_anon(if len > HUGE_PAGE_LEN / 8 {
+    let block = Block::map_anon(if len > SMALL_BLOCK_LEN {
         len.next_multiple_of(HUGE_PAGE_LEN)
     } else {
         len
@@ -70,7 +74,8 @@ impl<T: Pod> HugeVec<T> {
     #[cold]
     fn grow(&mut self, count: usize) -> io::Result<()> {
         let items: &[u8] = bytemuck::cast_slice(self);
-        let mut block = zeroed_block((2 * items.len() + count * size_of::<T>()).max(4096))?;
+        let mut block =
+            zeroed_block((2 * items.len() + count * size_of::<T>()).max(SMALL_BLOCK_LEN))?;
         block[..items.len()].copy_from_slice(items);
         self.block = Some(block);
         Ok(())

@@ -8,7 +8,7 @@ use std::io;
 
 use prefetch_index::prefetch_index;
 
-use super::huge::{Block, HugeVec, zeroed_block};
+use super::huge::{Block, HugeVec, SMALL_BLOCK_LEN, zeroed_block};
 
 /// The block of every string at a multiple of this is noted.
 const STRIDE: usize = 256;
@@ -39,8 +39,7 @@ impl TextStore {
     #[inline(always)]
     pub fn push(&mut self, text: &[u8]) -> io::Result<()> {
         if self.blocks.last().is_none_or(|(_, block)| block.len() < self.next_start + text.len()) {
-            // From 64 KiB up to 16 MiB.
-            let block = zeroed_block(text.len().max(1 << (16 + self.blocks.len().min(8))))?;
+            let block = zeroed_block(text.len().max(SMALL_BLOCK_LEN << self.blocks.len().min(6)))?;
             self.blocks.push((self.len(), block));
             self.next_start = 0;
         }

@@ -9,7 +9,9 @@ use serde_json::{Map, Value};
 
 use crate::bytes::{Buffer, runnable_levels};
 use crate::cli::engine::{Bytes, Origin, Readiness, UTF8_BOM};
-use crate::cli::formats::{Chunk, Column, Content, FormatName, Inputs, Purpose, Reader, Request};
+use crate::cli::formats::{
+    Chunk, Column, Content, FormatName, Inputs, Purpose, Reader, Request, Test,
+};
 use crate::cli::output::{Report, render};
 use crate::cli::records::{Answers, Outcome};
 use crate::rules::{Rules, has_scheme_twice, trim_bytes};
@@ -41,13 +43,14 @@ pub struct Transcript {
     pub failure: Option<String>,
 }
 
-/// A format to read in, or a column of URLs or of keys to read.
+/// A format to read in, a column of URLs or of keys to read, or a field that must not be `b`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Reading {
     Detected,
     From(FormatName),
     Column(&'static str),
     Keys(&'static str),
+    Where(&'static str),
 }
 
 pub(crate) fn answer() -> Purpose {
@@ -74,6 +77,9 @@ pub(crate) fn transcribe(
         match reading {
             Reading::Detected => {}
             Reading::From(format) => request.from = Some(format),
+            Reading::Where(name) => {
+                request.add_condition(Column::Named(name.into()), Test::equals("b"), true);
+            }
             Reading::Column(name) | Reading::Keys(name) => {
                 request.columns =
                     vec![name.parse().map_or(Column::Named(name.into()), Column::Numbered)];
@@ -261,11 +267,26 @@ pub fn check_text(bytes: &[u8], read_sizes: &[usize]) {
     }
 }
 
+/// In both kinds of log, each line is one record, whichever field is read or tested.
 pub fn check_log(bytes: &[u8], read_sizes: &[usize]) {
-    let entry = [b"::1 - - [03/Nov/2026:08:15:00 +0000] \"GET ", bytes].concat();
-    for log in [bytes, &entry] {
-        for url in check_picked(log, read_sizes, FormatName::Log) {
-            assert!(url.to_ascii_lowercase().starts_with(b"http"), "with no site, a path is bad");
+    let starts: [&[u8]; 4] = [
+        b"",
+        b"a.com:80 ::1 - - [03/Nov/2026:08:15:00 +0000] \"GET ",
+        b"#Software: Microsoft\n#Fields: cs-uri-stem cs-host cs(Referer) sc-status\n",
+        b"#Fields: x-host-header cs-uri-stem cs-uri-query cs(User-Agent)\n",
+    ];
+    for log in starts.map(|start| [start, bytes].concat()) {
+        let read = transcribe_alike(&log, read_sizes, Reading::From(FormatName::Log), answer());
+        if read.failure.is_none() && is_plain_text(&log) {
+            assert_eq!(read.texts.len(), lines_of(&log).len());
+        }
+        for url in read.good.iter().map(|&index| &read.texts[index]) {
+            assert!(url.to_ascii_lowercase().starts_with(b"http"), "with no host, a path is bad");
+        }
+        for reading in
+            [Reading::Column("referrer"), Reading::Where("agent"), Reading::Where("host")]
+        {
+            transcribe_alike(&log, read_sizes, reading, Purpose::Filter);
         }
     }
 }

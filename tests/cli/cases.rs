@@ -47,3 +47,8 @@ fn reading() {
 fn links() {
     check_cases("links.toml");
 }
+
+#[test]
+fn fields() {
+    check_cases("fields.toml");
+}

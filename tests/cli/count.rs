@@ -58,7 +58,7 @@ fn what_is_not_plainly_a_whole_number_is_not_summed() {
     pageid(&SUM, format!("Page,Views\n/x,{}\n/x,1\n", u64::MAX)).refuses("over 64 bits");
     pageid(&SUM, "Page,Hits\n/x,1\n").refuses("no column \"views\"");
     pageid(&SUM, "{\"page\":\"/x\"}").refuses("no key \"views\"");
-    pageid(&SUM, "<urlset/>").refuses("no column \"views\"");
+    pageid(&SUM, "<urlset/>").refuses("no field \"views\"");
 }
 
 #[test]

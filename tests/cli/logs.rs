@@ -1,6 +1,6 @@
 //! Access logs.
 
-use crate::support::{gzip, pageid};
+use crate::support::{gzip, pageid, vectors};
 
 fn log(requests: &[&str]) -> String {
     let entry = |request| {
@@ -41,4 +41,19 @@ fn other_lines_are_bad() {
     let run = pageid(&["canon", "--site", "a.com"], input);
     assert_eq!(run.says(1, "stdin:3: no request for a page"), "a.com\n\n\n\n");
     run.says(1, "stdin:4: no access log entry");
+}
+
+/// Apache 2.4, nginx 1.22, HAProxy 2.6 and Caddy 2.6 wrote these for the same three requests.
+#[test]
+fn real_servers_log_the_same_pages() {
+    for (server, options) in [
+        ("apache", &[][..]),
+        ("nginx", &[]),
+        ("haproxy", &["--site", "a.example"]),
+        ("caddy", &["-c", "request.uri", "--host-column", "request.host"]),
+    ] {
+        let run = pageid(&[&["count"], options].concat(), vectors(&format!("logs/{server}.log")));
+        let pages = "1\ta.example/a%5cb\n1\ta.example/s?p=2&q=%22k%22\n1\ta.example/q%22r\n";
+        assert_eq!(run.ok(), pages, "{server}");
+    }
 }

@@ -113,7 +113,7 @@ impl Run {
     }
 }
 
-fn vectors(name: &str) -> String {
+pub fn vectors(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors").join(name))
         .unwrap()
 }

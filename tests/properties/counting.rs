@@ -17,10 +17,10 @@ const BAD: Counts = [0, 0, 1, 0];
 const PASSED_OVER: Counts = [0, 0, 0, 1];
 const NOTHING: Counts = [0; 4];
 
-/// A way to read, what comes first and last, and the lines to choose from. The first line is a good record.
+/// A way to read, what comes first and last, and the lines to choose from. The first and last hold one good record.
 type Format = (Reading, [&'static str; 2], &'static [(&'static str, Counts)]);
 
-const FORMATS: [Format; 7] = [
+const FORMATS: [Format; 8] = [
     (
         Reading::From(FormatName::Lines),
         ["a.com", ""],
@@ -53,6 +53,16 @@ const FORMATS: [Format; 7] = [
             ("", BLANK),
             ("# x", BLANK),
             ("x", BAD),
+        ],
+    ),
+    (
+        Reading::Detected,
+        ["#Fields: cs-host cs-uri-stem", "a.com /"],
+        &[
+            ("a.com /#x", GOOD),
+            ("#Fields: cs-host cs-uri-stem", BLANK),
+            ("", BLANK),
+            ("a.com", BAD),
         ],
     ),
     (
@@ -116,7 +126,8 @@ proptest! {
             let lines = picks.iter().map(|pick| *pick.get(choices));
             let body: String = lines.clone().map(|(line, _)| format!("{line}{ending}")).collect();
             let read = transcribe_alike(format!("{first}{ending}{body}{last}").as_bytes(), &read_sizes, reading, answer());
-            prop_assert_eq!((read.counts, read.failure), (sum(lines.map(|(_, counts)| counts).chain([GOOD])), None));
+            let outer = [GOOD, if first.starts_with('#') { BLANK } else { NOTHING }];
+            prop_assert_eq!((read.counts, read.failure), (sum(lines.map(|(_, counts)| counts).chain(outer)), None));
         }
     }
 

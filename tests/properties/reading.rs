@@ -65,11 +65,18 @@ proptest! {
 
     #[test]
     fn lines_of_urls_and_prose_are_read_alike_however_reads_split_them(
-        text in text_of(&["a.com/", "https://", "https://a.com/x", "HTTP://", "b", " ", "(", ")", "[", "\"", "<", ">", ".", ",", "。", "#", "&amp;", "&#38;", "&nbsp;", "\\x41", " href=\"", "](", "](<", "\\(", "\\\"", " HTTP/1.1\" 200", "\u{200b}", "\n", "\n", "\r"], 40),
+        text in text_of(&["a.com/", "https://", "https://a.com/x", "HTTP://", "b", " ", "(", ")", "[", "\"", "<", ">", ".", ",", "。", "#", "&amp;", "&#38;", "&nbsp;", " href=\"", "](", "](<", "\\(", "\\\"", "\u{200b}", "\n", "\n", "\r"], 40),
         read_sizes in read_sizes(),
     ) {
         check_list(text.as_bytes(), &read_sizes);
         check_text(text.as_bytes(), &read_sizes);
+    }
+
+    #[test]
+    fn logs_are_read_alike_however_reads_split_them(
+        text in text_of(&["/a", "b", " ", " ", "\t", "-", "\"", " \"b\"", "\\x41", "\\\"", "#22", "+", "%25", " 200", "https://a.com/x", " HTTP/1.1\" 200 5", "\n::1 \"GET /", "\n#Fields: cs-uri", "\n", "\r"], 30),
+        read_sizes in read_sizes(),
+    ) {
         check_log(text.as_bytes(), &read_sizes);
     }
 

@@ -68,7 +68,10 @@ fn figures(counts: &Counts, collision_count: usize) -> Vec<Figure> {
         ("duplicates", "duplicates", repeats),
         ("ID collisions", "collisions", collision_count),
     ];
-    let others = [("passed over", "passed_over", counts.passed_over())];
+    let others = [
+        ("left out", "left_out", counts[Outcome::LeftOut]),
+        ("passed over", "passed_over", counts.passed_over()),
+    ];
     let chance =
         if pages < 2 { "0".to_owned() } else { format!("{:.1e}", collision_chance(pages)) };
     let as_figure = |(label, key, count): (_, _, usize)| (label, key, count.to_string());

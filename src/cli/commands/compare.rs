@@ -1,8 +1,10 @@
 //! `pageid compare`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use fearless_simd::Level;
 
 use crate::bytes::Buffer;
@@ -19,6 +21,9 @@ use crate::number::write_decimal;
 pub struct Args {
     #[command(flatten)]
     files: FileArgs,
+    /// The name of a file's column; give it once for each file, in order
+    #[arg(long = "as", value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), help_heading = "Output")]
+    names: Vec<String>,
     /// Only pages that some file lacks
     #[arg(long, help_heading = "Output")]
     missing: bool,
@@ -29,12 +34,20 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-pub fn run(Args { files, missing, json, rules }: Args, level: Level) -> Result<Status> {
+pub fn run(Args { files, mut names, missing, json, rules }: Args, level: Level) -> Result<Status> {
     let (rules, request) = rules.checked(level)?;
     let mut job = files.job(request, Purpose::Compare)?;
     job.request.needs_utf8 = json;
-    let names: Vec<_> = job.inputs.origins().iter().map(Origin::name).collect();
-    ensure!(names.len() > 1, "compare takes two or more files; for one, use `pageid count`");
+    let origins = job.inputs.origins();
+    ensure!(origins.len() > 1, "compare takes two or more files; for one, use `pageid count`");
+    ensure!(
+        names.iter().collect::<HashSet<_>>().len() == names.len(),
+        "--as gives two files one name"
+    );
+    if names.is_empty() {
+        names.extend(origins.iter().map(Origin::name));
+    }
+    ensure!(names.len() == origins.len(), "give --as once for each of the {} files", origins.len());
 
     let (tally, threads) = (Arc::new(Tally::new(names.len())), job.threads);
     let (shared, mut finder, mut entries) =
@@ -47,6 +60,10 @@ pub fn run(Args { files, missing, json, rules }: Args, level: Level) -> Result<S
         };
         shared.add_all(records, &finder.forms, &finder.digests, add, &mut entries)
     })?;
+
+    if let Some(name) = report.missing_field() {
+        bail!("no file has a field {name}");
+    }
 
     if !json {
         print(&header(&names))?;

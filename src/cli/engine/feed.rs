@@ -17,7 +17,7 @@ use crate::bytes::{Buffer, Extent, Span};
 
 pub const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
-const READ_LEN: usize = 128 << 10;
+const READ_LEN: usize = 256 << 10;
 /// Less than this is someone waiting for an answer, who is spared the wait for more.
 const MIN_GATHERED_LEN: usize = 1024;
 
@@ -34,7 +34,7 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { record_cost: 224, read_budget: 32 << 20, gather_budget: 0 }
+        Self { record_cost: 224, read_budget: 64 << 20, gather_budget: 0 }
     }
 }
 

@@ -17,7 +17,7 @@ const MIN_THREADED_LEN: usize = 64 * 1024;
 pub const CHUNKS_PER_THREAD: usize = 2;
 /// A chunk with more input than this holds a very long record. Nothing is read while such chunks
 /// take more than their threads' share, and the memory that they grew is not kept.
-pub const USUAL_CHUNK_LEN: usize = 256 << 10;
+pub const USUAL_CHUNK_LEN: usize = 512 << 10;
 
 pub trait Source<C>: Send + 'static {
     /// Fills `chunk` with what has arrived, and returns its size, or `None` at the end.

@@ -3,6 +3,7 @@
 use fearless_simd::dispatch;
 
 use super::Request;
+use super::site::put_on_hosts;
 use crate::bytes::{Buffer, Selection};
 use crate::cli::engine::{Failure, Feed, Framer};
 use crate::cli::records::{Answers, Problem, Records, Shown};
@@ -75,6 +76,11 @@ impl Chunk {
         self.splitter.iter_mut().for_each(|splitter| splitter.split(records, request));
         for values in &mut records.fields {
             values.resize(records.texts.len(), Default::default());
+        }
+        request.conditions.iter().for_each(|condition| condition.apply(request.level, records));
+        if let Some(field) = request.host_field.filter(|&field| records.input.has_field(field)) {
+            let hosts = records.fields[field].clone();
+            put_on_hosts(request, records, &hosts);
         }
         if records.input.is_decoded {
             reject_texts(records, Problem::UNDECODABLE);

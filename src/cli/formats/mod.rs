@@ -4,6 +4,7 @@
 //! Its [`Splitter`] finds the records in one chunk, on any thread.
 
 mod chunk;
+mod conditions;
 mod entities;
 mod jsonl;
 mod lines;
@@ -17,10 +18,12 @@ mod sitemap;
 mod slots;
 mod table;
 mod text;
+mod top_lines;
 
 use super::engine::Failure;
 pub use chunk::Chunk;
 use chunk::{Cutter, Splitter};
+pub use conditions::Test;
 use opening::{Layout, Opening};
 pub use reader::{Inputs, Reader};
 pub use request::{Column, Content, Purpose, Request};
@@ -35,7 +38,7 @@ pub enum FormatName {
     Text,
     /// Every http:// or https:// URL in a text
     Urls,
-    /// The request in each line of a common or combined access log
+    /// The request in each line of an access log, or the field --column
     Log,
     /// Each <loc> of a sitemap or a sitemap index
     Sitemap,
@@ -47,12 +50,12 @@ pub enum FormatName {
 
 /// Reads as far as it must to know the format, and the header if there is one.
 fn open(opening: &mut Opening) -> Result<Box<dyn Cutter>, Failure> {
-    let (request, first_line) = (opening.request, &opening.first_line);
+    let request = opening.request;
     let format = match request.format() {
         named @ Some(_) => named,
-        None if sitemap::is_xml(first_line) => Some(FormatName::Sitemap),
-        None if jsonl::is_json(first_line) => Some(FormatName::Jsonl),
-        None if log::is_entry(first_line) => Some(FormatName::Log),
+        None if sitemap::is_xml(&opening.first_line) => Some(FormatName::Sitemap),
+        None if jsonl::is_json(&opening.first_line) => Some(FormatName::Jsonl),
+        None if log::is_log(opening)? => Some(FormatName::Log),
         None => (!request.columns.is_empty()).then_some(FormatName::Csv),
     };
     match format {

@@ -12,8 +12,8 @@ use crate::cli::terminal::quoted;
 /// A header or a key must be among this many lines or rows, and this many bytes.
 pub const MAX_TOP_LINES: usize = 1000;
 pub const MAX_TOP_LEN: usize = 16 << 20;
-/// This much of the first line shows the format.
-const SAMPLE_LEN: usize = 1024;
+/// This much of the first line shows the format. It has room for a log's longest request.
+const SAMPLE_LEN: usize = 16 << 10;
 const MAX_LEADING_BLANKS_LEN: usize = 64 << 10;
 
 /// What an input's output looks like. Inputs that differ in this cannot share one output.
@@ -36,6 +36,8 @@ pub(super) struct Opening<'a> {
     /// The start of the first line that is not blank.
     pub first_line: Vec<u8>,
     pub extension: Option<String>,
+    /// Whether the first input was a table or JSON Lines.
+    pub follows_columns: bool,
 
     // What a format may fill in.
     /// The input's first chunk, which holds only its heading.
@@ -61,7 +63,17 @@ impl<'a> Opening<'a> {
             return Err(Failure::OfInput(cause.to_owned()));
         }
         let extension = origin.extension();
-        Ok(Self { feed, request, bom, first_line, extension, chunk, input, layout: Layout::Lines })
+        Ok(Self {
+            feed,
+            request,
+            bom,
+            first_line,
+            extension,
+            follows_columns: false,
+            chunk,
+            input,
+            layout: Layout::Lines,
+        })
     }
 
     /// Has `find` look for each field that the command named. If a needed one is missing, `refusal`
@@ -95,8 +107,10 @@ fn first_line(feed: &mut Feed, skips_blank_lines: bool) -> Result<Vec<u8>, Failu
             return Ok(Vec::new());
         }
         let rest = &text.bytes()[blank_len..text.len().min(blank_len + SAMPLE_LEN)];
-        // XML need have no line ends.
-        let tag_len = memchr(b'>', rest).filter(|_| rest[0] == b'<').map(|at| at + 1);
+        // XML need have no line ends. A line of syslog starts with a number in the same brackets.
+        let tag_len = memchr(b'>', rest)
+            .filter(|_| rest[0] == b'<' && !rest[1].is_ascii_digit())
+            .map(|at| at + 1);
         let rest = &rest[..tag_len.unwrap_or(rest.len())];
         match memchr2(b'\n', b'\r', rest).or(tag_len) {
             Some(len) => return Ok(rest[..len].to_vec()),

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::{Chunk, Cutter, Layout, Opening, Purpose, Request, open};
+use super::{Chunk, Cutter, FormatName, Layout, Opening, Purpose, Request, open};
 use crate::cli::engine::{Bytes, Decoded, Failure, Feed, MAX_RECORD_LEN, Origin, Pace, Readiness};
 use crate::cli::records::Input;
 
@@ -127,10 +127,14 @@ impl Reader {
         input.is_decoded = decoded.is_decoded;
         let mut feed = Feed::new(decoded.text, readiness);
         let mut opening = Opening::new(origin, &mut feed, request, chunk, input)?;
+        opening.follows_columns =
+            self.first_layout.as_ref().is_some_and(|first| *first != Layout::Lines);
         let cutter = open(&mut opening)?;
-        if opening.input.has_fields.is_empty() {
+        // An empty input, such as a log that was just rotated, lacks nothing.
+        let is_empty = opening.first_line.is_empty() && request.format() != Some(FormatName::Lines);
+        if opening.input.has_fields.is_empty() && !is_empty {
             let refusal =
-                |name| format!("no column {name}; only tables and JSON Lines have columns");
+                |name| format!("no field {name}; only tables, JSON Lines and logs have fields");
             opening.find_fields(|_| None::<()>, refusal)?;
         }
 

@@ -6,7 +6,8 @@ use std::num::NonZeroUsize;
 use encoding_rs::Encoding;
 use fearless_simd::Level;
 
-use super::{FormatName, Site};
+use super::conditions::Condition;
+use super::{FormatName, Site, Test};
 use crate::cli::engine::Pace;
 use crate::rules::{Base, Rules};
 
@@ -87,6 +88,10 @@ pub struct Request {
     /// Each input takes its texts from the first of these that it has.
     pub columns: Vec<Column>,
     pub fields: Vec<Field>,
+    /// A record that fails any of these is left out.
+    pub conditions: Vec<Condition>,
+    /// The index of the field that has the host of each path.
+    pub host_field: Option<usize>,
     pub delimiter: Option<u8>,
     pub quotes_are_text: bool,
     pub encoding: Option<&'static Encoding>,
@@ -106,6 +111,8 @@ impl Request {
             from: None,
             columns: Vec::new(),
             fields: Vec::new(),
+            conditions: Vec::new(),
+            host_field: None,
             delimiter: None,
             quotes_are_text: false,
             encoding: None,
@@ -135,6 +142,16 @@ impl Request {
         self.pace.record_cost += 16;
         self.fields.push(Field { column, is_needed });
         self.fields.len() - 1
+    }
+
+    /// The purpose must be set, since only some inputs of a comparison need have the field.
+    pub fn add_condition(&mut self, column: Column, test: Test, is_negated: bool) {
+        let field = self.add_field(column, !self.purpose.may_lack_column());
+        self.conditions.push(Condition { field, test, is_negated });
+    }
+
+    pub fn add_host_field(&mut self, column: Column) {
+        self.host_field = Some(self.add_field(column, !self.purpose.may_lack_column()));
     }
 
     pub fn rules(&self) -> Option<&Rules> {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use encoding_rs::Encoding;
 
 use crate::cli::engine::{Origin, os};
-use crate::cli::formats::{Column, FormatName, Inputs, Purpose, Request, is_delimiter};
+use crate::cli::formats::{Column, FormatName, Inputs, Purpose, Request, Test, is_delimiter};
 use crate::cli::job::Job;
 use crate::cli::records::Answers;
 
@@ -30,10 +30,17 @@ pub struct InputOptions {
     /// The input's format; arguments are then files [default: judged by content; lines for keys]
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<FormatName>,
-    /// Read this column of a table, or key of JSON Lines; a number counts from 1 in a table with
-    /// no header (repeatable: each input takes the first that it has)
+    /// Read this field: a table's column, a key of JSON Lines, or a log's field; a number counts
+    /// from 1 in a table with no header (repeatable: each input takes the first that it has)
     #[arg(short, long, value_name = "NAME", value_parser = parse_column)]
     pub column: Vec<Column>,
+    /// Keep only records where NAME=TEXT, NAME!=TEXT, NAME~REGEX or NAME!~REGEX holds, ignoring
+    /// case (repeatable: all must hold)
+    #[arg(long = "where", value_name = "CONDITION", value_parser = parse_condition)]
+    conditions: Vec<(Column, Test, bool)>,
+    /// Read a text that starts with / as a path on the host in this field
+    #[arg(long, value_name = "NAME", value_parser = parse_column)]
+    host_column: Option<Column>,
     /// The table's delimiter: a punctuation mark, a space or `tab` [default: detected]
     #[arg(short, long, value_name = "CHAR", value_parser = parse_delimiter, requires = "column")]
     delimiter: Option<u8>,
@@ -56,10 +63,11 @@ impl InputOptions {
     pub fn files(&self, more: &[PathBuf]) -> Result<Inputs> {
         let mut origins: Vec<_> =
             self.input.iter().chain(more).map(|path| Origin::from(path.as_path())).collect();
-        let has_columns = matches!(self.from, None | Some(FormatName::Csv | FormatName::Jsonl));
+        let has_columns =
+            matches!(self.from, None | Some(FormatName::Csv | FormatName::Jsonl | FormatName::Log));
         ensure!(
             self.column.is_empty() || has_columns,
-            "--column goes only with --from csv or jsonl"
+            "--column goes only with --from csv, jsonl or log"
         );
         if origins.is_empty() {
             ensure!(!io::stdin().is_terminal(), NothingToRead);
@@ -70,7 +78,10 @@ impl InputOptions {
 
     /// Whether arguments name files.
     pub fn reads_files(&self) -> bool {
-        self.from.is_some() || !self.column.is_empty()
+        self.from.is_some()
+            || !self.column.is_empty()
+            || !self.conditions.is_empty()
+            || self.host_column.is_some()
     }
 
     pub fn job(&self, mut request: Request, purpose: Purpose, inputs: Inputs) -> Job {
@@ -78,6 +89,13 @@ impl InputOptions {
         (request.delimiter, request.quotes_are_text) = (self.delimiter, self.no_quotes);
         (request.encoding, request.skips_invalid) = (self.encoding, self.skip_invalid);
         request.set_purpose(purpose);
+        self.host_column.iter().for_each(|column| request.add_host_field(column.clone()));
+        // What the files of `--exclude` hold is seen, whatever its fields say.
+        if request.purpose != Purpose::Exclude {
+            for (column, test, is_negated) in self.conditions.iter().cloned() {
+                request.add_condition(column, test, is_negated);
+            }
+        }
         let threads = match inputs {
             // Asking for the number of cores would slow the look-up of one URL.
             Inputs::Arguments(_) => None,
@@ -117,6 +135,18 @@ pub fn parse_column(text: &str) -> Result<Column, &'static str> {
             ))
         }
     }
+}
+
+/// A field, a test, and whether the test is to fail. The name ends at the first `=` or `~`.
+fn parse_condition(text: &str) -> Result<(Column, Test, bool), String> {
+    let at =
+        text.find(['=', '~']).ok_or("write NAME=TEXT, NAME!=TEXT, NAME~REGEX or NAME!~REGEX")?;
+    let (name, operand) = (&text[..at], &text[at + 1..]);
+    let test = match &text[at..=at] {
+        "=" => Test::equals(operand),
+        _ => Test::matches(operand).map_err(|error| error.to_string())?,
+    };
+    Ok((parse_column(name.strip_suffix('!').unwrap_or(name).trim())?, test, name.ends_with('!')))
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {

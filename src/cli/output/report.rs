@@ -6,7 +6,7 @@ use super::Hints;
 use crate::cli::engine::{Failure, warn};
 use crate::cli::formats::Request;
 use crate::cli::records::{Counts, Input, Outcome, Records};
-use crate::cli::terminal::counted;
+use crate::cli::terminal::{counted, quoted};
 
 const MAX_MESSAGES: usize = 10;
 
@@ -29,6 +29,8 @@ impl Status {
 pub struct Report {
     request: Arc<Request>,
     pub counts: Counts,
+    /// Whether any input had each of the fields that the command named.
+    has_fields: Vec<bool>,
     input: Arc<Input>,
     /// The lines of that input that the chunks so far covered.
     line_count: usize,
@@ -36,13 +38,22 @@ pub struct Report {
 
 impl Report {
     pub fn new(request: Arc<Request>) -> Self {
-        Self { request, counts: Counts::default(), input: Arc::default(), line_count: 0 }
+        Self {
+            has_fields: vec![false; request.fields.len()],
+            request,
+            counts: Counts::default(),
+            input: Arc::default(),
+            line_count: 0,
+        }
     }
 
     /// Counts the records of the next chunk, and returns the messages that its bad ones get.
     pub fn add(&mut self, records: &Records) -> Vec<String> {
         if !Arc::ptr_eq(&self.input, &records.input) {
             (self.input, self.line_count) = (Arc::clone(&records.input), 0);
+        }
+        for (found, has) in self.has_fields.iter_mut().zip(&records.input.has_fields) {
+            *found |= has;
         }
         let told = self.counts[Outcome::Bad];
         self.counts.add(records);
@@ -72,6 +83,12 @@ impl Report {
         }
     }
 
+    /// The name of a field that the command named, and that no input had.
+    pub fn missing_field(&self) -> Option<String> {
+        let missing = self.request.fields.iter().zip(&self.has_fields).find(|(_, has)| !**has);
+        missing.map(|(field, _)| quoted(field.column.name().as_bytes()))
+    }
+
     /// What is left to say once all input is read.
     pub fn closing_messages(&self) -> Vec<String> {
         let count = |(outcome, noun)| {
@@ -79,7 +96,9 @@ impl Report {
         };
         let skipped = [(Outcome::Bad, "bad line"), (Outcome::BlankRow, "blank row")];
         let skipped: Vec<_> = skipped.into_iter().filter_map(count).collect();
-        let mut messages = Vec::new();
+        let left_out = count((Outcome::LeftOut, "record"));
+        let mut messages =
+            Vec::from_iter(left_out.map(|records| format!("--where left out {records}")));
         if self.request.skips_invalid && !skipped.is_empty() {
             messages.push(format!("skipped {}", skipped.join(" and ")));
         } else if self.counts[Outcome::Bad] > MAX_MESSAGES {

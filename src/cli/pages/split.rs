@@ -16,7 +16,7 @@ pub struct Split<T>([InTurn<T>; PART_COUNT]);
 /// A part's table. The parts start at sizes spread over one doubling, so that they do not all grow
 /// at once, and together are always a little over half full.
 pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable<N, KEY_LEN, 75> {
-    FlatTable::starting_with((16384.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
+    FlatTable::starting_with((131072.0 * (part as f64 / PART_COUNT as f64).exp2()) as usize)
 }
 
 /// The indices of a chunk's digests, by part.

@@ -101,10 +101,10 @@ impl LineEnds {
     /// Finds the lines in `chunk`, a part of the buffer of `lines`, without their endings.
     pub fn split(mut self, level: Level, lines: &mut Texts, chunk: Extent, offsets: &mut Offsets) {
         let (text, extents) = (lines.buffer.span(chunk), &mut lines.extents);
-        let has_cr = memchr(b'\r', text.bytes()).is_some();
+        let has_bare_cr = self != Self::Lf && memchr(b'\r', text.bytes()).is_some();
         let (mut start, mut are_long) = (chunk.start, false);
         for block in (0..text.len()).step_by(Offsets::BLOCK_LEN) {
-            let ends = if has_cr && self != Self::Lf {
+            let ends = if has_bare_cr {
                 dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\r\n"))
             } else if are_long {
                 dispatch!(level, simd => offsets.in_block::<_, 1>(simd, text, block, b"\n"))
@@ -112,7 +112,7 @@ impl LineEnds {
                 dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\n"))
             };
             are_long = ends.len() < Offsets::BLOCK_LEN / (2 * WINDOW_LEN);
-            if has_cr {
+            if has_bare_cr || ends.iter().any(|&at| text.bytes()[at.saturating_sub(1)] == b'\r') {
                 for ending in ends.iter().filter_map(|&at| self.ending_at(text.bytes(), at)) {
                     extents.push(Extent::new(start, chunk.start + ending.start));
                     start = chunk.start + ending.end;

@@ -37,6 +37,12 @@ pub struct Input {
     pub advise: Option<Advise>,
 }
 
+impl Input {
+    pub fn has_field(&self, field: usize) -> bool {
+        self.has_fields.get(field) == Some(&true)
+    }
+}
+
 type Advise = fn(Problem, &[u8]) -> Option<Advice>;
 
 /// The records of one chunk. Every extent lies in the buffer of `texts`.

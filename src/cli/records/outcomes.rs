@@ -15,6 +15,8 @@ pub enum Outcome {
     Bad,
     /// A good record of a page that was met before. It is not printed.
     Repeat,
+    /// It failed a condition of `--where`. It is not printed, and is no error.
+    LeftOut,
     /// No record after all, such as a header that comes again. A note counts it.
     PassedOver,
 }

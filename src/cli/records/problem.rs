@@ -45,6 +45,18 @@ impl Problem {
         Self { cause: Cause::Other(cause), way_out: None, place: Place::Text, spot: |_| None }
     }
 
+    pub const fn of_url(error: UrlError) -> Self {
+        let spot: fn(&[u8]) -> Option<usize> = match error {
+            UrlError::NotUtf8 => |text| Some(str::from_utf8(text).err()?.valid_up_to()),
+            UrlError::Nul => |text| memchr::memchr(0, text),
+            UrlError::Tab | UrlError::Control => {
+                |text| text.trim_ascii_end().iter().rposition(u8::is_ascii_control)
+            }
+            _ => |_| None,
+        };
+        Self { cause: Cause::Url(error), ..Self::new("").at(spot) }
+    }
+
     pub const fn showing(self, place: Place) -> Self {
         Self { place, ..self }
     }
@@ -64,15 +76,7 @@ impl Problem {
 
 impl From<UrlError> for Problem {
     fn from(error: UrlError) -> Self {
-        let spot: fn(&[u8]) -> Option<usize> = match error {
-            UrlError::NotUtf8 => |text| Some(str::from_utf8(text).err()?.valid_up_to()),
-            UrlError::Nul => |text| memchr::memchr(0, text),
-            UrlError::Tab | UrlError::Control => {
-                |text| text.trim_ascii_end().iter().rposition(u8::is_ascii_control)
-            }
-            _ => |_| None,
-        };
-        Self { cause: Cause::Url(error), ..Self::new("").at(spot) }
+        Self::of_url(error)
     }
 }
 

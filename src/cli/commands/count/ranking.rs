@@ -31,8 +31,8 @@ pub struct Listing {
     /// Under each page, a line for each distinct text of it
     #[arg(long)]
     pub spellings: bool,
-    /// Add up this column or key, in place of counting records
-    #[arg(long, value_name = "NAME", value_parser = parse_column, requires = "column")]
+    /// Add up this field, in place of counting records
+    #[arg(long, value_name = "NAME", value_parser = parse_column)]
     pub sum: Option<Column>,
     /// Print a JSON object for each page, with every value as a string
     #[arg(long)]

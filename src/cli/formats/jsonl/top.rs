@@ -5,11 +5,10 @@ use serde_json::Value;
 
 use super::trimmed;
 use crate::bytes::Extent;
-use crate::cli::engine::{Failure, Feed, Pending};
+use crate::cli::engine::Failure;
 use crate::cli::formats::Opening;
-use crate::cli::formats::opening::{MAX_TOP_LEN, MAX_TOP_LINES};
 use crate::cli::formats::slots::first_free;
-use crate::cli::records::LineEnds;
+use crate::cli::formats::top_lines::TopLines;
 use crate::cli::terminal::{listed, shell_word};
 
 /// Returns the key of the texts, and the number of the name that the answers get.
@@ -66,32 +65,6 @@ pub fn choose_key(opening: &mut Opening) -> Result<(String, u32), Failure> {
     let mut has_fields = has_fields.into_iter();
     opening.find_fields(|_| has_fields.next().filter(|&has| has), no_key)?;
     Ok((names[index].to_owned(), name_number))
-}
-
-#[derive(Default)]
-struct TopLines {
-    line_ends: LineEnds,
-    start: usize,
-    count: usize,
-}
-
-impl TopLines {
-    /// Waits for the next line, and returns where it lies in what is pending.
-    fn next(&mut self, feed: &mut Feed) -> Result<Option<Extent>, Failure> {
-        let mut scanned = self.start;
-        while self.count < MAX_TOP_LINES && self.start < MAX_TOP_LEN {
-            let Pending { text, is_whole } = feed.pending();
-            let ending = self.line_ends.first_ending(text.bytes(), scanned, is_whole);
-            if let Some(ending) = ending.or(is_whole.then_some(Extent::empty_at(text.len()))) {
-                let start = std::mem::replace(&mut self.start, ending.end);
-                self.count += 1;
-                return Ok((start < ending.end).then_some(Extent::new(start, ending.start)));
-            }
-            scanned = self.line_ends.settled_len(text.bytes(), false).max(self.start);
-            feed.read_more(scanned - self.start)?;
-        }
-        Ok(None)
-    }
 }
 
 /// Adds to `cause` the `jq` command that makes a JSON document readable under the same options.

@@ -38,8 +38,11 @@ impl Cutter for RowCutter {
         let Some(end) = end else { return outcome };
         self.trailer = Some(LineCutter::carrying_on(self.line_ends));
         self.pass_over(chunk, end);
-        if self.table.request.skips_invalid && self.table.request.purpose.prints_rows() {
-            // The blank row is left out, but the table that is printed needs its end.
+        let request = &self.table.request;
+        if (request.skips_invalid || !request.conditions.is_empty())
+            && request.purpose.prints_rows()
+        {
+            // The blank row may be left out, but the table that is printed needs its end.
             chunk.passage.insert(0, b'\n');
         }
         // After the end, an unclosed quote is no fault.
