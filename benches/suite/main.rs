@@ -28,12 +28,13 @@ const ROUNDS: usize = 5;
 
 fn main() {
     let wanted: Vec<_> = env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 10] = [
         ("shapes", shapes),
         ("commands", commands),
         ("threads", threads),
         ("back-ends", back_ends),
         ("growth", growth),
+        ("suggest", suggest),
         ("links", links),
         ("library", library),
         ("start-up", start_up),
@@ -199,6 +200,32 @@ fn growth() {
                 &format!("`{command}`, {millions} million"),
                 [folder.race(1, &[script])[0] * 1e9 / count, beyond / count],
             );
+        }
+    }
+}
+
+/// `suggest` beside `count`, on lists of two sizes.
+fn suggest() {
+    print_header("List | `suggest`, ms | Times `count` | Peak MB | Times `count`");
+    let many_keys = |n| (0..1000).map(|key| format!("k{key}={}&", key * n % 7)).collect::<String>();
+    let query = inputs::list(inputs::query);
+    let query: Vec<_> = query.lines().collect();
+    let shapes: [(&str, usize, &dyn Fn(usize) -> String); 3] = [
+        ("with queries", query.len(), &|n| query[n].to_owned()),
+        ("of 1,000 keys", 10_000, &|n| format!("a.com/{}?{}", n / 2, many_keys(n))),
+        ("with a key of their own", 1_000_000, &|n| {
+            format!("a.com/x{}", format!("?k{n}=1").repeat(n.min(1)))
+        }),
+    ];
+    for (name, most, make_url) in shapes {
+        for count in [most / 4, most] {
+            let folder = Folder::with(&(0..count).map(|n| make_url(n) + "\n").collect::<String>());
+            let scripts = ["pageid count in", "pageid suggest --json in"];
+            let (times, peaks) =
+                (folder.race(3, &scripts), scripts.map(|script| folder.peak_memory(script)));
+            let figures = [1e3 * times[1], times[1] / times[0], peaks[1], peaks[1] / peaks[0]];
+            print_row(&format!("{count} URLs {name}"), figures);
+            assert!(folder.read("out").contains("--strip-param"));
         }
     }
 }

@@ -45,6 +45,10 @@ pub struct PageRules {
     pub strip_www: bool,
     /// Drop the slashes that end the path.
     pub strip_trailing_slash: bool,
+    /// Drop a last segment such as `index.html` or `default.aspx`, from a frozen list.
+    pub strip_index: bool,
+    /// Extensions, such as `html`, to drop from the end of the path. ASCII case is ignored.
+    pub strip_extensions: Vec<String>,
     /// Resolve each text against this URL, as a browser resolves a link.
     pub base: Option<super::Base>,
     pub(crate) hosts: Option<Arc<HostTables>>,
@@ -73,13 +77,15 @@ pub enum Setting {
 }
 
 /// Each option under its name in a rules file, which is also its long flag. The narrowest come first.
-pub const OPTIONS: [(&str, Setting); 10] = [
+pub const OPTIONS: [(&str, Setting); 12] = [
     ("strip-www", Setting::Flag(|rules| &mut rules.strip_www)),
     ("strip-trailing-slash", Setting::Flag(|rules| &mut rules.strip_trailing_slash)),
+    ("strip-index", Setting::Flag(|rules| &mut rules.strip_index)),
     ("strip-tracking", Setting::Flag(|rules| &mut rules.strip_tracking)),
     ("keep-case", Setting::Flag(|rules| &mut rules.keep_case)),
     ("keep-routes", Setting::Flag(|rules| &mut rules.keep_routes)),
     ("keep-fragment", Setting::Flag(|rules| &mut rules.keep_fragment)),
+    ("strip-extension", Setting::Names(|rules| &mut rules.strip_extensions)),
     ("strip-param", Setting::Names(|rules| &mut rules.strip_params)),
     ("strip-path-param", Setting::Names(|rules| &mut rules.strip_path_params)),
     ("only-param", Setting::Names(|rules| &mut rules.only_params)),
@@ -89,8 +95,31 @@ pub const OPTIONS: [(&str, Setting); 10] = [
 impl PageRules {
     /// The same flags, without the lists of names.
     pub(crate) fn flags(&self) -> Self {
-        let (strip_path_params, strip_params, only_params, base, hosts) = Default::default();
-        Self { strip_path_params, strip_params, only_params, base, hosts, ..*self }
+        let (strip_path_params, strip_params, only_params, strip_extensions) = Default::default();
+        let (base, hosts) = (None, None);
+        Self {
+            strip_path_params,
+            strip_params,
+            only_params,
+            strip_extensions,
+            base,
+            hosts,
+            ..*self
+        }
+    }
+
+    /// Turns on the options of `added`, as if they were written at the top of the rules file.
+    pub(crate) fn add(&mut self, mut added: Self) {
+        if let Some(hosts) = &mut self.hosts {
+            Arc::make_mut(hosts).top.add(added.clone());
+        }
+        for (_, setting) in OPTIONS {
+            match setting {
+                Setting::Flag(flag) => *flag(self) |= *flag(&mut added),
+                Setting::Names(names) => names(self).append(names(&mut added)),
+            }
+        }
+        self.base = added.base.or(self.base.take());
     }
 }
 

@@ -33,6 +33,7 @@ fn set_options(rules: &mut PageRules, choice: u16, mentioned: u16) -> String {
         ("strip-trailing-slash", &mut rules.strip_trailing_slash, has(4)),
         ("strip-tracking", &mut rules.strip_tracking, has(5)),
         ("strip-query", &mut rules.strip_query, has(6) && has(5)),
+        ("strip-index", &mut rules.strip_index, has(14)),
     ];
     for (bit, (key, flag, value)) in flags.into_iter().enumerate() {
         if mentioned >> bit & 1 == 1 {
@@ -47,6 +48,7 @@ fn set_options(rules: &mut PageRules, choice: u16, mentioned: u16) -> String {
         (7, "only-param", &mut rules.only_params, ["a*", "b", "%", "k=", "utm_id"]),
         (8, "strip-param", &mut rules.strip_params, ["B", "é*", "a b", "", "k"]),
         (9, "strip-path-param", &mut rules.strip_path_params, ["SID", "é", "a", "a b", "x"]),
+        (15, "strip-extension", &mut rules.strip_extensions, ["PHP", "a.html", "html", "x", "htm"]),
     ] {
         let names = &names[usize::from(choice >> 10) % 3..][..3];
         if has(bit) {

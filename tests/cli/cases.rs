@@ -52,3 +52,8 @@ fn links() {
 fn fields() {
     check_cases("fields.toml");
 }
+
+#[test]
+fn rules() {
+    check_cases("rules.toml");
+}

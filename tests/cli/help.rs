@@ -6,6 +6,7 @@ const COMMANDS: &[&str] = &[
     "id",
     "canon",
     "explain",
+    "suggest",
     "unique",
     "count",
     "compare",

@@ -28,6 +28,7 @@ mod shard;
 mod short;
 mod signals;
 mod sitemaps;
+mod suggest;
 mod support;
 mod table_tops;
 mod tables;

@@ -57,11 +57,11 @@ fn a_mistake_is_refused_with_its_line() {
 }
 
 #[test]
-fn only_a_base_may_stand_beside_it() {
+fn options_stand_beside_it_unless_it_names_the_php_rules() {
     assert_eq!(
         canon("strip-param = ['a,b']", &["--base", "a.com/d/", "x?a,b=1"]).ok(),
         "a.com/d/x\n"
     );
-    canon("", &["--keep-case", "a.com"]).refuses("no other rule option");
+    canon("rules = 'php'", &["--keep-case", "a.com"]).refuses("no other rule option");
     assert_eq!(canon("rules = 'php'", &["http://a.com/"]).ok(), "a.com/\n");
 }

@@ -38,3 +38,11 @@ fn only_a_long_run_whose_output_goes_elsewhere_shows_progress() {
     assert!(screen.contains("6 B read in"), "{screen:?}");
     assert_eq!(on_terminal(&format!("{slow} | pageid canon")).unwrap(), "a.com\r\n");
 }
+
+#[test]
+fn a_long_report_of_suggestions_is_cut_only_on_a_terminal() {
+    let suggest = "printf 'a.com?k%s=1\\n' {1..20} | cat - <(echo a.com) | pageid suggest";
+    let Some(screen) = on_terminal(suggest) else { return };
+    assert!(screen.contains("To see 8 more options"), "{screen}");
+    assert_eq!(Folder::new().bash(suggest).ok().matches("--strip-param").count(), 20);
+}

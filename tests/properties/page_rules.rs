@@ -40,6 +40,7 @@ fn url() -> impl Strategy<Value = String> {
     let port = prop_oneof![6 => Just(String::new()), 1 => one_of(":¦:80¦:443¦:21¦:8080¦:0¦:000080¦:65536¦:8x")];
     let path = prop_oneof![
         run_of("/¦/¦a¦B.html¦~¦-¦,¦;a=1", 6),
+        run_of("/¦/Index.html¦/default.aspx¦/index¦.¦.a¦.html¦.PHP¦%2Ehtml¦;a=1", 5),
         run_of(
             "/¦/¦/.¦/..¦/%2e¦%2E¦.¦\\¦c:¦C|¦;sid=1¦;A=¦;%C3%A9=¦;¦%41¦%2F¦%2f¦%28¦%¦%a¦ ¦é¦^¦\"",
             8

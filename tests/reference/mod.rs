@@ -13,6 +13,8 @@ const TRACKING: &str = "utm_* mtm_* fbclid gclid gclsrc gbraid wbraid dclid mscl
     twclid srsltid _gl mc_cid mc_eid _hsenc __hsfp __hssc __hstc hsctatracking _openstat \
     oly_anon_id oly_enc_id vero_id vero_conv wickedid rb_clickid s_cid ml_subscriber \
     ml_subscriber_hash";
+const INDEX_PAGES: &str =
+    "index.html index.htm index.php default.html default.htm default.asp default.aspx";
 const SPECIAL: [&str; 5] = ["http", "https", "ftp", "ws", "wss"];
 
 pub fn id(canonical: &str) -> u64 {
@@ -70,8 +72,7 @@ fn form(
         form += &format!(":{port}");
     }
     let path = without_path_params(respell_path(url.path(), b"", rules), rules);
-    form +=
-        if rules.strip_trailing_slash || path == "/" { path.trim_end_matches('/') } else { &path };
+    form += without_endings(&path, rules);
     form += &query(url.query().unwrap_or(""), rules);
     let fragment = respell_path(url.fragment().unwrap_or(""), b"?", rules);
     let route = fragment.split(":~:").next()?;
@@ -84,6 +85,22 @@ fn form(
         form += &format!("#{route}");
     }
     Some(form)
+}
+
+fn without_endings<'a>(path: &'a str, rules: &PageRules) -> &'a str {
+    let path =
+        if rules.strip_trailing_slash || path == "/" { path.trim_end_matches('/') } else { path };
+    let segment = path.rsplit('/').next().unwrap().to_ascii_lowercase();
+    let folder_len = path.len() - segment.len();
+    let extensions = rules.strip_extensions.iter().map(|name| format!(".{}", name.to_lowercase()));
+    let stems = extensions.filter_map(|extension| segment.strip_suffix(&extension));
+    if rules.strip_index && INDEX_PAGES.split(' ').any(|name| name == segment) {
+        without_endings(&path[..folder_len], rules)
+    } else if let Some(stem) = stems.filter(|stem| !["", ".", ".."].contains(stem)).min() {
+        without_endings(&path[..folder_len + stem.len()], rules)
+    } else {
+        path
+    }
 }
 
 fn without_path_params(path: String, rules: &PageRules) -> String {

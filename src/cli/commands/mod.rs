@@ -12,6 +12,7 @@ mod key;
 mod link;
 mod shard;
 mod short;
+mod suggest;
 mod unique;
 mod usage;
 
@@ -84,6 +85,11 @@ commands! {
     /// With two URLs, the exit status is 0 if they are one page and 1 if they are not.
     #[command(before_help = "Example:\n  pageid explain example.com/a www.example.com/a/")]
     Explain(explain::Args) => explain::run,
+    /// Show which rule options would change the number of pages in a list, and by how much
+    ///
+    /// It changes nothing and decides nothing. Every distinct URL is held in memory.
+    #[command(before_help = "Examples:\n  pageid suggest urls.txt\n  pageid suggest --column Address --check 'Canonical Link' crawl.csv\n  pageid suggest --site https://example.com --where status=200 --check bytes access.log")]
+    Suggest(suggest::Args) => suggest::run,
 
     "Counting and comparing pages":
     /// Print the first record of each page, as it was written

@@ -24,6 +24,7 @@ use super::engine::Failure;
 pub use chunk::Chunk;
 use chunk::{Cutter, Splitter};
 pub use conditions::Test;
+pub use list::with_spaces_replaced;
 use opening::{Layout, Opening};
 pub use reader::{Inputs, Reader};
 pub use request::{Column, Content, Purpose, Request};

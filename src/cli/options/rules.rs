@@ -8,7 +8,7 @@ use crate::cli::engine::Decoded;
 use crate::cli::formats::{Content, Request, Site};
 use crate::cli::terminal::{file_name, quoted};
 use crate::{Base, PageRules, Rules};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use fearless_simd::Level;
 
 const MAX_RULES_FILE_LEN: u64 = 16 << 20;
@@ -27,7 +27,8 @@ pub struct RuleOptions {
     /// Which rules make the canonical form
     #[arg(long, value_enum, default_value = "page")]
     rules: RulesName,
-    /// Take the rule options from this TOML file, which may give some hosts their own
+    /// Take rule options from this TOML file, which may give some hosts their own; other rule
+    /// options add to it
     #[arg(long, value_name = "FILE", conflicts_with = "rules")]
     rules_file: Option<PathBuf>,
     /// Keep the case of the path, query and fragment, for sites that tell /aB from /Ab
@@ -60,6 +61,12 @@ pub struct RuleOptions {
     /// Drop the slashes that end the path
     #[arg(long)]
     strip_trailing_slash: bool,
+    /// Drop a last segment of index.html, index.php, default.aspx and the like
+    #[arg(long)]
+    strip_index: bool,
+    /// Drop this extension, such as html, from the end of the path (repeatable)
+    #[arg(long, value_name = "EXT")]
+    strip_extension: Vec<String>,
     /// Resolve each text against this URL, as a browser resolves a link
     #[arg(long, value_name = "URL", conflicts_with = "site")]
     base: Option<String>,
@@ -110,7 +117,15 @@ impl RuleOptions {
                 "{shown} holds a * that does not end it; only a final * matches any ending"
             );
         }
-        let mut rules = PageRules {
+        for extension in &self.strip_extension {
+            let shown = quoted(extension.as_bytes());
+            ensure!(
+                !extension.trim_start_matches('.').is_empty()
+                    && !extension.contains([',', '*', '/']),
+                "{shown} is no extension; give one such as html, and repeat the option for more"
+            );
+        }
+        let given = PageRules {
             keep_case: self.keep_case,
             keep_fragment: self.keep_fragment,
             keep_routes: self.keep_routes,
@@ -122,39 +137,32 @@ impl RuleOptions {
             strip_tracking: self.strip_tracking,
             strip_www: self.strip_www,
             strip_trailing_slash: self.strip_trailing_slash,
+            strip_index: self.strip_index,
+            strip_extensions: self.strip_extension,
             base: self.base.map(|base| parse_url("--base", &base)).transpose()?,
         };
-        if let Some(path) = &self.rules_file {
-            let base = rules.base.take();
-            ensure!(
-                rules == PageRules::default(),
-                "--rules-file takes no other rule option but --base"
-            );
-            return read_rules_file(path, base);
+        let mut rules = match (&self.rules_file, self.rules) {
+            (Some(path), _) => read_rules_file(path)?,
+            (None, RulesName::Page) => Rules::default(),
+            (None, RulesName::Php) => Rules::Php,
+        };
+        match &mut rules {
+            Rules::Page(rules) => rules.add(given),
+            Rules::Php => ensure!(
+                given == PageRules::default(),
+                "the PHP rule set is the PHP recipe exactly, and takes no other rule option"
+            ),
         }
-        if self.rules == RulesName::Page {
-            return Ok(Rules::Page(rules));
-        }
-        ensure!(
-            rules == PageRules::default(),
-            "--rules php is the PHP recipe exactly, and takes no other rule option"
-        );
-        Ok(Rules::Php)
+        Ok(rules)
     }
 }
 
-fn read_rules_file(path: &Path, base: Option<Base>) -> Result<Rules> {
+fn read_rules_file(path: &Path) -> Result<Rules> {
     let read = || -> io::Result<String> {
         let file = Decoded::new(Box::new(File::open(path)?), None)?.text;
         io::read_to_string(file.take(MAX_RULES_FILE_LEN + 1))
     };
     let (name, text) = (file_name(path), read().with_context(|| file_name(path))?);
     ensure!(text.len() as u64 <= MAX_RULES_FILE_LEN, "{name}: a rules file is at most 16 MiB");
-    match Rules::from_toml(&text)
-        .map_err(|error| anyhow!("{name}:{}: {}", error.line, error.cause))?
-    {
-        Rules::Page(rules) => Ok(Rules::Page(PageRules { base: base.or(rules.base), ..rules })),
-        Rules::Php if base.is_some() => bail!("{name} names the PHP rules, which take no --base"),
-        Rules::Php => Ok(Rules::Php),
-    }
+    Rules::from_toml(&text).map_err(|error| anyhow!("{name}:{}: {}", error.line, error.cause))
 }

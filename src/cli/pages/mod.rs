@@ -1,5 +1,6 @@
 //! What commands compute and remember about pages.
 
+mod addition;
 mod exclude;
 mod seen;
 mod split;
@@ -12,6 +13,7 @@ use crate::bytes::Texts;
 use crate::id::Digester;
 use crate::md5::Digest;
 use crate::rules::Rules;
+pub use addition::{Addition, name_of, path_pairs, query_pairs};
 pub use exclude::read_excluded;
 pub use seen::{SeenPages, Sightings, collision_chance};
 pub use tally::{Entries, Tally, Totals};

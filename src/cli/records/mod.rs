@@ -57,6 +57,8 @@ pub struct Records {
     /// For each field that the command named, each record's value.
     pub fields: Vec<Vec<Extent>>,
     pub outcomes: Outcomes,
+    /// The indices of the records that are good only if the rules drop the white space in their text.
+    pub with_space: Vec<usize>,
     /// What the closing messages are to mention, and how often it happened here.
     pub notes: Vec<(Note, usize)>,
 
@@ -79,6 +81,7 @@ impl Records {
         self.texts.clear();
         self.fields.iter_mut().for_each(Vec::clear);
         self.outcomes.restart(Blanks::None, 0);
+        self.with_space.clear();
         self.notes.clear();
         self.wholes.clear();
         self.lines_before.clear();

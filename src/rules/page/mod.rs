@@ -2,6 +2,7 @@
 
 mod base;
 mod domains;
+mod ending;
 mod fast;
 mod head;
 mod host;

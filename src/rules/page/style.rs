@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd};
 use hashbrown::HashMap;
 
 use super::domains::Domains;
+use super::ending::Endings;
 use super::head::Head;
 use super::host::write_host;
 use super::query::KeyFilter;
@@ -21,30 +22,36 @@ pub struct Style {
     pub keep_routes: bool,
     pub strip_query: bool,
     pub strip_www: bool,
-    pub strip_trailing_slash: bool,
+    pub endings: Option<Endings>,
     /// Each as `name=`, spelled as in a path.
     pub path_params: Vec<Arc<[Vec<u8>]>>,
     pub filter: Option<KeyFilter>,
     pub keep_case: bool,
 }
 
-/// The options that name keys and path parameters, in a form that hosts can share.
+/// The options that name keys, path parameters and extensions, in a form that hosts can share.
 #[derive(Clone, Default)]
 struct Names {
     filter: KeyFilter,
     path_params: Vec<Arc<[Vec<u8>]>>,
+    extensions: Vec<Arc<[Vec<u8>]>>,
 }
 
 impl Names {
     /// With those of `rules` added. Its `only_params` replace the others if it `sets_only`.
     fn with(mut self, rules: &PageRules, sets_only: bool) -> Self {
-        let spelled = |name: &String| {
-            let mut spelled = Buffer::default();
-            Spellings::of(false).path.write_decoded(name.as_bytes(), &mut spelled);
-            [&spelled, &b"="[..]].concat()
+        let spelled = |names: &[String], marked: fn(&[u8]) -> Vec<u8>| {
+            let spell = |name: &String| {
+                let mut spelled = Buffer::default();
+                Spellings::of(false).path.write_decoded(name.as_bytes(), &mut spelled);
+                marked(&spelled)
+            };
+            (!names.is_empty()).then(|| names.iter().map(spell).collect())
         };
-        let params = &rules.strip_path_params;
-        self.path_params.extend((!params.is_empty()).then(|| params.iter().map(spelled).collect()));
+        self.path_params.extend(spelled(&rules.strip_path_params, |name| [name, b"="].concat()));
+        self.extensions.extend(spelled(&rules.strip_extensions, |name| {
+            [b".", name.strip_prefix(b".").unwrap_or(name)].concat()
+        }));
         self.filter.strip(&rules.strip_params);
         if sets_only {
             self.filter.keep_only(&rules.only_params);
@@ -54,7 +61,8 @@ impl Names {
 }
 
 impl Style {
-    fn new(rules: &PageRules, Names { mut filter, path_params }: Names) -> Self {
+    fn new(rules: &PageRules, Names { mut filter, path_params, extensions }: Names) -> Self {
+        let (slashes, index_pages) = (rules.strip_trailing_slash, rules.strip_index);
         if rules.strip_tracking {
             filter.strip_tracking();
         }
@@ -64,7 +72,7 @@ impl Style {
             keep_routes: rules.keep_routes,
             strip_query: rules.strip_query,
             strip_www: rules.strip_www,
-            strip_trailing_slash: rules.strip_trailing_slash,
+            endings: Some(Endings { slashes, index_pages, extensions }).filter(Endings::are_any),
             path_params,
             filter: (!filter.keeps_all()).then_some(filter),
             keep_case: rules.keep_case,
@@ -73,7 +81,7 @@ impl Style {
 
     /// Whether it can change a URL that is just a host and a path, with no `;`.
     pub fn touches_plain_urls(&self) -> bool {
-        self.keep_case || self.strip_www || self.strip_trailing_slash
+        self.keep_case || self.strip_www || self.endings.is_some()
     }
 }
 

@@ -95,15 +95,11 @@ fn write_path<S: Simd>(simd: S, style: &Style, tail: Span, out: &mut Buffer) -> 
         let len = remove_dot_segments(&mut out[start..start + len]);
         out.truncate(start + len);
     }
-    if style.strip_trailing_slash {
-        out.truncate(out.len() - trailing_slashes(&out[start..]));
+    if let Some(endings) = &style.endings {
+        out.truncate(start + endings.kept_len(&out[start..]));
     }
     out.truncate(out.len() - usize::from(out.len() == start + "/".len()));
     end
-}
-
-pub fn trailing_slashes(path: &[u8]) -> usize {
-    path.iter().rev().take_while(|&&byte| byte == b'/').count()
 }
 
 /// How much of a respelled fragment is the route of a single-page app.

@@ -4,29 +4,24 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use percent_encoding::percent_decode;
 
-use crate::cli::terminal::escaped;
-use crate::rules::{Canonicalizer, OPTIONS, PageRules, Rules, Setting, cut_at};
+use crate::cli::pages::{Addition, name_of, path_pairs, query_pairs};
+use crate::rules::{Canonicalizer, OPTIONS, PageRules, Rules, Setting};
 
 const MAX_NAMES: usize = 16;
 
-type Flag = fn(&mut PageRules) -> &mut bool;
-type Names = fn(&mut PageRules) -> &mut Vec<String>;
-
 #[derive(Clone)]
 enum Change {
-    Set(&'static str, Flag, bool),
-    Add((&'static str, Names), String),
-    Clear((&'static str, Names)),
+    With(Addition),
+    Without(&'static str, Setting),
 }
 
 impl Change {
     fn apply(&self, rules: &mut PageRules) {
         match self {
-            Self::Set(_, flag, value) => *flag(rules) = *value,
-            Self::Add((_, names), name) => names(rules).push(name.clone()),
-            Self::Clear((_, names)) => names(rules).clear(),
+            Self::With(addition) => return addition.apply(rules),
+            Self::Without(_, Setting::Flag(flag)) => *flag(rules) = false,
+            Self::Without(_, Setting::Names(names)) => names(rules).clear(),
         }
         if let Some(hosts) = rules.hosts.as_mut().map(Arc::make_mut) {
             self.apply(&mut hosts.top);
@@ -38,9 +33,8 @@ impl Change {
 
     fn words(&self) -> String {
         match self {
-            Self::Set(option, _, true) => format!("with --{option}"),
-            Self::Add((option, _), name) => format!("with --{option} {}", escaped(name.as_bytes())),
-            Self::Set(option, _, false) | Self::Clear((option, _)) => format!("without --{option}"),
+            Self::With(addition) => format!("with {}", addition.typed()),
+            Self::Without(option, _) => format!("without --{option}"),
         }
     }
 }
@@ -92,34 +86,20 @@ fn ways(mut changes: Vec<Change>, works: impl Fn(&[Change]) -> bool) -> Vec<Stri
     vec![changes.iter().map(Change::words).collect::<Vec<_>>().join(" and ")]
 }
 
+/// An option that strips can join two pages, and any other can part them. Taking it away does the opposite.
 fn candidates(merges: bool, forms: [Vec<u8>; 2]) -> Vec<Change> {
-    let pages = forms.each_ref().map(|form| cut_at(b'?', cut_at(b'#', form).0));
-    let pairs =
-        pages.map(|(_, query)| query.unwrap_or_default().split(|&byte| byte == b'&').collect());
-    let parameters = pages.map(|(path, _)| {
-        path.split(|&byte| byte == b';').skip(1).map(|rest| cut_at(b'/', rest).0).collect()
-    });
-    let changes = |&(option, setting): &(&'static str, Setting)| match setting {
-        Setting::Flag(flag) => {
-            vec![Change::Set(option, flag, option.starts_with("strip") == merges)]
-        }
-        Setting::Names(names) if !merges => vec![Change::Clear((option, names))],
-        Setting::Names(names) => {
-            let sides = match option {
-                "strip-param" => &pairs,
-                "strip-path-param" => &parameters,
-                _ => return Vec::new(),
-            };
-            differing_names(sides).map(|name| Change::Add((option, names), name)).collect()
-        }
-    };
-    OPTIONS.iter().flat_map(changes).collect()
+    let keys = differing_names(forms.each_ref().map(|form| query_pairs(form).collect()));
+    let path_params = differing_names(forms.each_ref().map(|form| path_pairs(form).collect()));
+    let joins = |option: &str| !option.starts_with("keep");
+    let added = Addition::all(keys, path_params).filter(|added| joins(added.option) == merges);
+    let removed = OPTIONS.into_iter().filter(|(option, _)| joins(option) != merges);
+    let removed = removed.map(|(option, setting)| Change::Without(option, setting));
+    added.map(Change::With).chain(removed).collect()
 }
 
-/// The names of the `name=value` pairs that only one side has.
-fn differing_names([ours, theirs]: &[BTreeSet<&[u8]>; 2]) -> impl Iterator<Item = String> + use<> {
-    let pairs = ours.symmetric_difference(theirs).filter(|pair| !pair.is_empty());
-    let names =
-        pairs.map(|pair| percent_decode(cut_at(b'=', pair).0).decode_utf8_lossy().into_owned());
-    names.collect::<BTreeSet<_>>().into_iter().take(MAX_NAMES)
+/// The names of the `name=value` pairs that only one side has, each in a list of its own.
+fn differing_names([ours, theirs]: [BTreeSet<&[u8]>; 2]) -> Vec<Vec<String>> {
+    let names: BTreeSet<_> =
+        ours.symmetric_difference(&theirs).filter_map(|pair| name_of(pair)).collect();
+    names.into_iter().take(MAX_NAMES).map(|name| vec![name]).collect()
 }

@@ -43,10 +43,14 @@ impl Splitter for CheckedLines {
         for index in doubtful {
             // A line that the rules will reject anyway is left to them.
             let line = &records.texts[index];
-            if let Some(problem) =
-                trim_bytes(line).ok().and_then(|url| self.problem(line, url, request))
-            {
+            let Ok(url) = trim_bytes(line) else { continue };
+            if let Some(problem) = problem_under_any_rules(line, url) {
                 records.outcomes.reject(index, problem);
+            } else if has_open_space(line, url) {
+                records.with_space.push(index);
+                if self.does_space_matter(url, request) {
+                    records.outcomes.reject(index, INNER_SPACE);
+                }
             }
         }
         let is_url =
@@ -56,27 +60,8 @@ impl Splitter for CheckedLines {
 }
 
 impl CheckedLines {
-    fn problem(&mut self, line: &[u8], url: &str, request: &Request) -> Option<Problem> {
-        // Quotes or angle brackets show where a URL ends.
-        let is_enclosed =
-            || str::from_utf8(line).is_ok_and(|line| trim_space(line).len() > url.len());
-        if url.starts_with(is_invisible) || url.ends_with(is_invisible) {
-            Some(INVISIBLE)
-        } else if has_scheme_twice(url.as_bytes()) {
-            Some(Problem::from(SchemeTwice).with_way_out(AS_IT_IS))
-        } else if find_entity(url.as_bytes()).is_some() {
-            Some(ENTITY)
-        } else {
-            let space = url.find(char::is_whitespace).filter(|_| !is_enclosed())?;
-            self.does_space_matter(url, space, request).then_some(INNER_SPACE)
-        }
-    }
-
-    /// White space reaches the answer if another character in its place would change that.
-    fn does_space_matter(&mut self, url: &str, space: usize, request: &Request) -> bool {
-        let Some(rules) = request.rules().filter(|_| url.len() <= MAX_TRIED_LEN) else {
-            return true;
-        };
+    fn does_space_matter(&mut self, url: &str, request: &Request) -> bool {
+        let Some(rules) = request.rules() else { return true };
         let canonicalizer = self.canonicalizer.get_or_insert_with(|| {
             self.unused_canonicalizer
                 .get_or_init(|| Canonicalizer::new(request.level, rules))
@@ -90,10 +75,33 @@ impl CheckedLines {
                 .ok()
         };
         match digest(url) {
-            Some(as_given) => digest(&url.replace(char::is_whitespace, "~")) != Some(as_given),
-            None => digest(&url[..space]).is_some(),
+            Some(as_given) => digest(&with_spaces_replaced(url)) != Some(as_given),
+            None => url.split(char::is_whitespace).next().and_then(digest).is_some(),
         }
     }
+}
+
+/// White space in `url` reaches the answer if this text has another canonical form.
+pub fn with_spaces_replaced(url: &str) -> String {
+    url.replace(char::is_whitespace, "~")
+}
+
+fn problem_under_any_rules(line: &[u8], url: &str) -> Option<Problem> {
+    if url.starts_with(is_invisible) || url.ends_with(is_invisible) {
+        Some(INVISIBLE)
+    } else if has_scheme_twice(url.as_bytes()) {
+        Some(Problem::from(SchemeTwice).with_way_out(AS_IT_IS))
+    } else if find_entity(url.as_bytes()).is_some() {
+        Some(ENTITY)
+    } else {
+        (url.len() > MAX_TRIED_LEN && has_open_space(line, url)).then_some(INNER_SPACE)
+    }
+}
+
+/// Whether `url` has white space, and no quotes or angle brackets in `line` show where it ends.
+fn has_open_space(line: &[u8], url: &str) -> bool {
+    url.contains(char::is_whitespace)
+        && str::from_utf8(line).is_ok_and(|line| trim_space(line).len() == url.len())
 }
 
 fn find_entity(text: &[u8]) -> Option<usize> {

@@ -12,6 +12,7 @@ use crate::cli::engine::{Failure, Feed};
 use crate::cli::records::Note;
 use crate::rules::{UrlError, trim_bytes};
 use checks::CheckedLines;
+pub use checks::with_spaces_replaced;
 
 const ALL_HAVE_COMMAS: Note =
     Note::new("line", "all {} hold a comma; if they are the rows of a table, use --column 1");

@@ -7,7 +7,6 @@ use fearless_simd::Simd;
 use super::Notes;
 use crate::bytes::{Selection, Texts};
 use crate::rules::page::style::{Styles, without_www};
-use crate::rules::page::writer::trailing_slashes;
 
 #[inline(always)]
 pub fn restyle<S: Simd>(
@@ -45,8 +44,8 @@ pub fn restyle<S: Simd>(
                 notes.label_ends[index].unbounded_shr((start - form.start) as u32);
             form.start = start;
         }
-        if style.strip_trailing_slash {
-            form.end -= trailing_slashes(&buffer[path.clone()]);
+        if let Some(endings) = &style.endings {
+            form.end = path_start + endings.kept_len(&buffer[path.clone()]);
         }
         if style.keep_case {
             let end = url.len() - notes.rest_lens[index];

@@ -47,7 +47,8 @@ impl KeyFilter {
 
 /// Names are spelled as keys are, once, so that no key has to be decoded.
 struct KeySet {
-    /// What a matching pair starts with, in order: a name and `=`, or a name's stem.
+    /// What a matching pair starts with: a name and `=`, or a name's stem. They are in lower case
+    /// and in order, and none starts with another.
     starts: Vec<Vec<u8>>,
     /// For each ASCII byte, the index of the first of those that starts with it or a later one.
     first_with: [u32; 129],
@@ -63,10 +64,11 @@ impl KeySet {
             let (stem, ending) = name.strip_suffix('*').map_or((name, "="), |stem| (stem, ""));
             let mut start = Buffer::default();
             Spellings::of(false).query.write_decoded(stem.as_bytes(), &mut start);
-            [&start, ending.as_bytes()].concat()
+            [&start, ending.as_bytes()].concat().to_ascii_lowercase()
         };
         let mut starts: Vec<_> = names.iter().map(|name| start_of(name.as_ref())).collect();
         starts.sort_unstable();
+        starts.dedup_by(|longer, shorter| longer.starts_with(shorter));
         let first_with = std::array::from_fn(|byte| {
             starts.partition_point(|start| **start < [byte as u8][..]) as u32
         });
@@ -91,10 +93,10 @@ impl KeySet {
         let initial = usize::from(pair[0].to_ascii_lowercase());
         let candidates =
             &self.starts[self.first_with[initial] as usize..self.first_with[initial + 1] as usize];
-        self.has_all
-            || candidates.iter().any(|start| {
-                pair.get(..start.len()).is_some_and(|ours| ours.eq_ignore_ascii_case(start))
-            })
+        let against_pair = |start: &Vec<u8>| {
+            start.iter().copied().cmp(pair.iter().take(start.len()).map(u8::to_ascii_lowercase))
+        };
+        self.has_all || candidates.binary_search_by(against_pair).is_ok()
     }
 }
 

@@ -1,0 +1,76 @@
+//! Adding a rule option to the rules, to see what it does. `explain` and `suggest` both work so.
+
+use percent_encoding::percent_decode;
+
+use crate::cli::terminal::{escaped, shell_word};
+use crate::rules::{OPTIONS, PageRules, Parts, Setting, cut_at};
+
+/// The extensions that are worth trying on any site.
+const EXTENSIONS: [&str; 3] = ["html", "htm", "php"];
+
+/// One option. If it takes names, it is given once for each of `names`.
+#[derive(Clone)]
+pub struct Addition {
+    pub option: &'static str,
+    pub setting: Setting,
+    names: Vec<String>,
+}
+
+impl Addition {
+    /// What is worth trying, in the order of [`OPTIONS`]. Each list of names is tried as one option.
+    pub fn all(
+        keys: Vec<Vec<String>>,
+        path_params: Vec<Vec<String>>,
+    ) -> impl Iterator<Item = Self> {
+        let (mut keys, mut path_params) = (keys, path_params);
+        OPTIONS.into_iter().flat_map(move |(option, setting)| {
+            let lists = match (option, setting) {
+                (_, Setting::Flag(_)) => vec![Vec::new()],
+                ("strip-extension", _) => EXTENSIONS.map(|name| vec![name.to_owned()]).into(),
+                ("strip-param", _) => std::mem::take(&mut keys),
+                ("strip-path-param", _) => std::mem::take(&mut path_params),
+                _ => Vec::new(),
+            };
+            lists.into_iter().map(move |names| Self { option, setting, names })
+        })
+    }
+
+    pub fn apply(&self, rules: &mut PageRules) {
+        let mut added = PageRules::default();
+        match self.setting {
+            Setting::Flag(flag) => *flag(&mut added) = true,
+            Setting::Names(names) => names(&mut added).clone_from(&self.names),
+        }
+        rules.add(added);
+    }
+
+    /// As it would be typed in a shell.
+    pub fn typed(&self) -> String {
+        let option = format!("--{}", self.option);
+        // After a space, a name that starts with a dash would be taken for an option.
+        let with = |name: &String| {
+            format!("{option}{}{}", if name.starts_with('-') { '=' } else { ' ' }, shell_word(name))
+        };
+        let words: Vec<_> = self.names.iter().map(with).collect();
+        if words.is_empty() { option } else { words.join(" ") }
+    }
+}
+
+/// The `key=value` pairs of a canonical form.
+pub fn query_pairs(form: &[u8]) -> impl Iterator<Item = &[u8]> {
+    Parts::of_tail(form).query.into_iter().flat_map(|query| query.split(|&byte| byte == b'&'))
+}
+
+/// The `name=value` pairs that follow a `;` in the path of a canonical form.
+pub fn path_pairs(form: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let pieces = Parts::of_tail(form).path.split(|&byte| byte == b';').skip(1);
+    pieces.map(|rest| cut_at(b'/', rest).0).filter(|pair| pair.contains(&b'='))
+}
+
+/// The name that makes an option match `pair`. There is none if it could not be typed: the command
+/// line gives a comma and a `*` other meanings, and a control character is not safe to paste.
+pub fn name_of(pair: &[u8]) -> Option<String> {
+    let name = percent_decode(cut_at(b'=', pair).0).decode_utf8().ok()?;
+    (!name.contains([',', '*']) && escaped(name.as_bytes()) == name)
+        .then(|| name.to_ascii_lowercase())
+}
