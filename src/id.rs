@@ -1,13 +1,14 @@
-//! Page IDs: canonical forms joined to MD5.
+//! Page IDs, which are the MD5 of canonical forms.
 
 use std::cell::RefCell;
 use std::fmt;
+use std::str::FromStr;
 
 use fearless_simd::Level;
 
 use crate::bytes::Texts;
 use crate::md5::{Digest, Md5Batch};
-use crate::number::{Format, NumberFormat};
+use crate::number::{BASE62_DIGITS, Format, NumberFormat};
 use crate::rules::{Canonicalizer, Reject, Rules, UrlError};
 
 /// Enough URLs to fill the vector lanes many times over, and few enough to stay in cache.
@@ -28,6 +29,29 @@ impl PageId {
         NumberFormat { format, bits: u64::BITS }.text(self.0)
     }
 
+    /// Reads an ID as [`format`](Self::format) writes it. Hex may be in either case.
+    ///
+    /// ```
+    /// use pageid::{Format, PageId};
+    ///
+    /// assert_eq!(PageId::parse("bf0cf7b8842ea737", Format::Hex), "13766650532828456759".parse());
+    /// assert!(PageId::parse("bf0cf7b8", Format::Hex).is_err());
+    /// ```
+    pub fn parse(text: &str, format: Format) -> Result<Self, ParseIdError> {
+        let number = match format {
+            Format::Dec => text.parse().ok(),
+            Format::Signed => text.parse().map(i64::cast_unsigned).ok(),
+            Format::Hex => u64::from_str_radix(text, 16).ok(),
+            Format::Base62 => text.bytes().try_fold(0_u64, |number, digit| {
+                let value = BASE62_DIGITS.iter().position(|&known| known == digit)?;
+                number.checked_mul(62)?.checked_add(value as u64)
+            }),
+        };
+        // A text that has lost or gained digits must not pass for another ID.
+        let is_exact = |id: &Self| id.format(format).eq_ignore_ascii_case(text);
+        number.map(Self).filter(is_exact).ok_or(ParseIdError(format))
+    }
+
     #[inline(always)]
     pub(crate) fn of(digest: Digest) -> Self {
         Self((u128::from_be_bytes(digest.0) >> 64) as u64)
@@ -39,6 +63,20 @@ impl fmt::Display for PageId {
         self.0.fmt(f)
     }
 }
+
+/// Reads unsigned decimal. For the other formats, use [`PageId::parse`].
+impl FromStr for PageId {
+    type Err = ParseIdError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIdError> {
+        Self::parse(text, Format::Dec)
+    }
+}
+
+/// The text is not an ID in the format that it was read in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("not a page ID in the format {0:?}")]
+pub struct ParseIdError(Format);
 
 /// The one route from URLs to digests, for the library and the commands alike.
 #[derive(Clone)]
@@ -52,7 +90,7 @@ impl Digester {
         Self { canonicalizer: Canonicalizer::new(level, rules), md5: Md5Batch::new(level) }
     }
 
-    /// Replaces `forms` and `digests` with those of each URL. A bad URL's mean nothing.
+    /// Replaces `forms` and `digests` with those of each URL. For a bad URL they mean nothing.
     pub fn digest_all(
         &mut self,
         urls: &Texts,
@@ -133,7 +171,7 @@ impl Identifier {
 }
 
 thread_local! {
-    /// Making one for each call would cost more than the call.
+    /// Kept for each thread, since making an identifier costs more than using it once.
     static DEFAULT: RefCell<Identifier> = RefCell::default();
 }
 
@@ -149,4 +187,31 @@ pub fn canonical(url: impl AsRef<[u8]>) -> Result<String, UrlError> {
     DEFAULT.with_borrow_mut(|identifier| {
         Ok(String::from_utf8_lossy(identifier.canonical(url)?).into_owned())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_format_is_read_back_and_nothing_else_is() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let numbers = (0..64).map(|shift| rng.u64(..) >> shift).chain([0, 1 << 63, u64::MAX]);
+        for id in numbers.map(PageId) {
+            for format in [Format::Dec, Format::Signed, Format::Hex, Format::Base62] {
+                assert_eq!(PageId::parse(&id.format(format), format), Ok(id));
+            }
+        }
+        for (text, format) in [
+            ("", Format::Base62),
+            ("-1", Format::Dec),
+            ("18446744073709551616", Format::Dec),
+            ("9223372036854775808", Format::Signed),
+            ("+f0cf7b8842ea737", Format::Hex),
+            ("zzzzzzzzzzz", Format::Base62),
+            ("qGhK3", Format::Base62),
+        ] {
+            assert_eq!(PageId::parse(text, format), Err(ParseIdError(format)), "{text}");
+        }
+    }
 }

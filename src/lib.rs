@@ -40,7 +40,8 @@
 //! # Ok::<(), pageid::UrlError>(())
 //! ```
 
-// Some of the core serves only the commands. The default build finds what serves nobody.
+// Some of the core serves only the commands. The default build still reports code that nothing
+// uses.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod bytes;
@@ -53,9 +54,9 @@ mod rules;
 mod short;
 mod stores;
 
-pub use id::{Identifier, PageId, canonical, page_id};
+pub use id::{Identifier, PageId, ParseIdError, canonical, page_id};
 pub use number::Format;
-pub use rules::{Base, PageRules, Rules, RulesFileError, UrlError};
+pub use rules::{Base, PageRules, Rules, RulesConflict, RulesFileError, UrlError};
 pub use short::{ShortCode, Shortener};
 
 #[cfg(feature = "cli")]

@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 
-import { pageId } from "./dist/node.js";
+import { pageId } from "./dist/browser.js";
 
 /** @param {string} text */
 function port(text) {

@@ -1,4 +1,4 @@
-"""bench.py PAGEID URLS: time the package beside the binary, w3lib, and Spark's `pipe`."""
+"""bench.py PAGEID URLS: time the package beside the binary, w3lib, SQL, and Spark's `pipe`."""
 
 import hashlib
 import json
@@ -13,12 +13,28 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pageid
 import pyarrow as pa
 from pyspark.sql import SparkSession
 from w3lib.url import canonicalize_url
 
 Job = Callable[[], object]
+
+# It does less than pageid: it checks nothing, and has no rules for hosts and paths.
+IN_SQL = r"""
+WITH parts AS (
+    SELECT regexp_extract(lower(url), '^[a-z]+://([^?#]*)\??([^#]*)', ['page', 'query']) AS part
+    FROM urls
+), forms AS (
+    SELECT part.page || if(part.query = '', '', '?' || array_to_string(list_sort([
+        replace(url_encode(url_decode(replace(pair, '+', ' '))), '%3D', '=')
+        FOR pair IN string_split(part.query, '&')
+    ]), '&')) AS form
+    FROM parts
+)
+SELECT bit_xor(md5_number_upper(form)) FROM forms
+"""
 
 
 def race(label: str, count: int, ours: Job, theirs: Job, rounds: int) -> None:
@@ -64,10 +80,20 @@ def main(binary: str, source: Path) -> None:
         Path("urls.txt").symlink_to(source)
         label = "`page_ids` on Arrow | `pageid -j1`"
         race(label, len(urls), lambda: pageid.page_ids(column), with_binary, 7)
-        ids = pa.array(pageid.page_ids(column)).to_pylist()
+        ids = pageid.page_ids(column).to_pylist()
         assert ids == [int(line) for line in Path("ids").read_text().split()]
         label = "`page_id` | w3lib and hashlib"
         race(label, len(few), each(pageid.page_id), each(with_w3lib), 5)
+
+        connection = duckdb.connect()
+        pageid.register(connection)
+        connection.from_arrow(pa.table({"url": column})).create("urls")
+
+        def query(sql: str) -> Job:
+            return lambda: connection.execute(sql).fetchall()
+
+        label = "`page_id` in DuckDB | DuckDB's own SQL"
+        race(label, len(urls), query("SELECT bit_xor(page_id(url)) FROM urls"), query(IN_SQL), 5)
 
         os.environ["PYSPARK_PYTHON"] = sys.executable
         spark = SparkSession.builder.master("local[*]").getOrCreate()

@@ -1,4 +1,5 @@
-//! Growable bytes with slack at the end.
+//! A growable byte buffer with spare bytes at its end, so that vector loads can run past its
+//! contents.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
@@ -9,7 +10,7 @@ use prefetch_index::prefetch_index;
 
 use super::{Case, Span, WINDOW_LEN, Window};
 
-/// A window, and a word more for a window that starts past a prefix of unknown length.
+/// Room for one window, plus a word for a window that starts after a prefix such as `https://`.
 const SLACK_LEN: usize = WINDOW_LEN + 8;
 const PAGE_LEN: usize = 4096;
 /// What a panic says when a failed allocation is its cause.
@@ -107,7 +108,7 @@ impl Buffer {
         self.push_first([byte], 1);
     }
 
-    /// Appends the first `len` of `bytes`. Storing them all is cheaper than a copy of varying size.
+    /// Appends the first `len` of `bytes`. Storing all `N` is cheaper than a copy of varying size.
     #[inline(always)]
     pub fn push_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
         debug_assert!(len <= N);
@@ -115,7 +116,7 @@ impl Buffer {
         self.len += len;
     }
 
-    /// Lends `write` room for `N` bytes, appends as many as it says, and returns that number.
+    /// Gives `write` room for `N` bytes. It returns how many it wrote, and those are appended.
     #[inline(always)]
     pub fn push_up_to<const N: usize>(
         &mut self,
@@ -127,7 +128,7 @@ impl Buffer {
         len
     }
 
-    /// Appends `count` slots of `N` bytes, whose contents are arbitrary, to be written.
+    /// Appends `count` slots of `N` bytes for the caller to fill. Until then they hold old data.
     #[inline(always)]
     pub fn push_slots<const N: usize>(&mut self, count: usize) -> &mut [[u8; N]] {
         let start = self.len;
@@ -191,7 +192,8 @@ impl Buffer {
         Extent::new(start, self.len)
     }
 
-    /// Where the string lies that `new` makes of another. A part of that one costs no copy.
+    /// Has `new` make a string from the one at `from`, and returns where the result lies. A result
+    /// that is a part of the old string is not copied.
     #[inline(always)]
     pub fn derive(&mut self, from: Extent, new: impl FnOnce(Span) -> Cow<[u8]>) -> Extent {
         match new(self.span(from)) {
@@ -231,7 +233,8 @@ impl Buffer {
     fn spare(&mut self, len: usize) -> &mut [u8] {
         let (start, end) = (self.len, self.len + len + SLACK_LEN);
         if end > self.storage.len() {
-            // By value: lending out `self` would stop hot loops from keeping it in registers.
+            // Passed by value, since lending out `self` would stop hot loops from keeping it in
+            // registers.
             self.storage = grown(std::mem::take(&mut self.storage), end);
             return &mut self.storage[start..][..len];
         }
@@ -242,10 +245,10 @@ impl Buffer {
 #[cold]
 #[inline(never)]
 fn grown(mut storage: Vec<u8>, len: usize) -> Vec<u8> {
-    // Not doubled: bytes cost memory once they are zeroed, and a cap on address space counts all.
+    // The size is not doubled: zeroed bytes cost real memory, and `ulimit -v` counts them all.
     let len = len + len.min(PAGE_LEN);
     if len > storage.capacity() {
-        // A panic, unlike the abort of a failed allocation, can become a message.
+        // A failed allocation would abort, while a panic can be turned into a message.
         storage.try_reserve_exact(len + len / 8 - storage.len()).expect(OUT_OF_MEMORY);
     }
     storage.resize(len, 0);
@@ -258,8 +261,9 @@ impl Drop for Buffer {
     }
 }
 
-/// Frees a vector so that its memory goes back to the system. After one large block is freed whole,
-/// glibc keeps blocks of that size in each thread's heap; it does not if the block shrank first.
+/// Frees a vector so that its memory goes back to the system. Once glibc has freed one large block
+/// whole, it keeps blocks of that size in each thread's heap. Shrinking the block first avoids
+/// that.
 #[inline]
 pub fn release<T>(mut vector: Vec<T>) {
     if vector.capacity() * size_of::<T>() > 1 << 20 {

@@ -1,4 +1,4 @@
-//! Some of the indices of a list, as a bit for each.
+//! A set of indices into a list, stored as one bit for each index.
 
 /// Bit `i` of word `w` stands for index `64 * w + i`.
 #[derive(Clone, Debug, Default)]
@@ -7,7 +7,7 @@ pub struct IndexSet {
 }
 
 impl IndexSet {
-    /// Makes it all the indices of a list of `len`, or none of them.
+    /// Resets the set for a list of `len` items, to hold either all their indices or none.
     pub fn restart(&mut self, len: usize, has_all: bool) {
         self.words.clear();
         self.words.extend(
@@ -28,11 +28,11 @@ impl IndexSet {
     }
 }
 
-/// `flat_map` would do, but for not always being inlined into vector code.
+/// Written by hand, because `flat_map` is not always inlined into vector code.
 pub struct Indices<'a> {
     words: &'a [u64],
     taken_count: usize,
-    /// What is left of the last word taken.
+    /// The bits of the current word that have not been visited.
     bits: u64,
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-/// Every one that this machine can run, with its name, from the narrowest to the widest.
+/// Every back end that this machine can run, with its name, from the narrowest to the widest.
 pub fn named_levels() -> Vec<(&'static str, Level)> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]

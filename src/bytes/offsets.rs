@@ -4,8 +4,9 @@ use fearless_simd::Simd;
 
 use super::{Span, WINDOW_LEN, Window};
 
-/// Room for the offsets found. They are gathered first and visited in a second loop, because a
-/// loop over each window's own hits would end at a different count each time, and be mispredicted.
+/// Room for the offsets that a search finds. They are gathered first and visited in a second loop.
+/// A loop over each window's own hits would run a different number of times each time, and so be
+/// mispredicted.
 #[derive(Clone, Default)]
 pub struct Offsets(Vec<usize>);
 
@@ -55,7 +56,7 @@ pub fn note_offsets<const USUAL: usize>(
     mut hits: u64,
 ) -> usize {
     let (mut next, new_count) = (count, count + hits.count_ones() as usize);
-    // As in `Span::load`, this leaves one comparison for each turn.
+    // Checking the bound in this way costs one comparison for each turn of the loop.
     let last = slots.len().checked_sub(USUAL).expect("there is room for a window's hits");
     loop {
         assert!(next <= last);

@@ -1,5 +1,4 @@
-//! Some of the indices of a list, picked out without a branch to mispredict.
-//! In the `structures` benchmark, that is about 3 times as fast as `filter`.
+//! Choosing some indices of a list with no branch to mispredict, which `filter` would have.
 
 use std::ops::Deref;
 

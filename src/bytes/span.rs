@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 
 use super::{ByteSet, WINDOW_LEN, Window, low_bits};
 
-/// A string in a [`Buffer`](super::Buffer). Loads may start at any offset up to its length; what
-/// they hold beyond its end is arbitrary.
+/// A string in a [`Buffer`](super::Buffer). A load may start at any offset up to the string's
+/// length. The bytes that it gets from beyond the string's end are arbitrary.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
     with_slack: &'a [u8],
@@ -49,7 +49,7 @@ impl<'a> Span<'a> {
         self.slice(len, self.len)
     }
 
-    /// With `len` more bytes, which must be contents of the buffer, or its slack.
+    /// The span, extended by `len` bytes. Those must lie in the buffer's contents or its slack.
     #[inline(always)]
     pub fn lengthened(self, len: usize) -> Self {
         Self::new(self.with_slack, self.len + len)
@@ -64,7 +64,7 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn load<const N: usize>(self, at: usize) -> &'a [u8; N] {
-        // Put so, a loop makes one comparison for each load, and not three.
+        // Written in this way, the bounds check is one comparison for each load and not three.
         let last = self.with_slack.len().checked_sub(N).expect("slack follows every span");
         assert!(at <= last);
         self.with_slack[at..].first_chunk().expect("it starts in time")
@@ -75,7 +75,7 @@ impl<'a> Span<'a> {
         Window::new(simd, self.load(at))
     }
 
-    /// The bits of the window at `at` that lie inside the string.
+    /// A mask of the bytes in the window at `at` that belong to the string.
     #[inline(always)]
     pub fn inside(self, at: usize) -> u64 {
         low_bits(self.len - at)
@@ -125,7 +125,7 @@ impl<'a> Span<'a> {
         let Some(last_start) = self.len.checked_sub(WINDOW_LEN) else {
             return !start.between(b'!', b'~') & self.inside(0) == 0;
         };
-        // Several windows a turn, needed or not: a branch after each would often be mispredicted.
+        // Each turn checks several windows, since a branch after each would often be mispredicted.
         const WINDOWS: usize = 3;
         let (mut lowest, mut highest, mut at) = (start, start, WINDOW_LEN);
         loop {

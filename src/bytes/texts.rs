@@ -22,13 +22,13 @@ impl Texts {
         self.extents.clear();
     }
 
-    /// Makes it `len` empty strings, for filling in out of order.
+    /// Resets the list to `len` empty strings, which can then be filled in any order.
     pub fn reset(&mut self, len: usize) {
         self.clear();
         self.extents.resize(len, Extent::default());
     }
 
-    /// Makes the string at `index` whatever `write` appends to the buffer.
+    /// Sets the string at `index` to whatever `write` appends to the buffer.
     #[inline(always)]
     pub fn set_with<T>(&mut self, index: usize, write: impl FnOnce(&mut Buffer) -> T) -> T {
         let start = self.buffer.len();
@@ -47,7 +47,7 @@ impl Texts {
         self.extents.push(self.buffer.extend(text));
     }
 
-    /// Makes it a list of one.
+    /// Resets the list to hold only `text`.
     pub fn set_one(&mut self, text: &[u8]) {
         self.clear();
         self.push(text);

@@ -1,4 +1,4 @@
-//! Sixty-four bytes in vector registers, and questions about them answered as bit masks.
+//! A window: 64 bytes in vector registers. Each test on it gives a mask with a bit for each byte.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x16, u8x64};
@@ -46,7 +46,8 @@ impl ByteSet {
     }
 }
 
-/// What becomes of ASCII capitals. The value is the bit to set in them, which takes no branch.
+/// Whether ASCII capitals are lower-cased. The value is the bit to set in them, so no branch is
+/// needed.
 #[derive(Clone, Copy)]
 pub enum Case {
     Kept = 0,

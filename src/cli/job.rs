@@ -19,7 +19,7 @@ use crate::bytes::Buffer;
 
 /// The memory that the records of all chunks may need together, however many threads there are.
 const BUDGET: usize = 512 << 20;
-/// A very large chunk is written in pieces, each of which a signal can wait for.
+/// A very large chunk is written in pieces, so that a signal waits for only one of them.
 const RECORDS_PER_WRITE: usize = 4096;
 
 /// Checked settings for one pass.
@@ -115,7 +115,7 @@ impl Job {
     }
 }
 
-/// The memory that such a chunk grew is given back.
+/// Whether a chunk grew for a very long record. Its memory is then freed and not reused.
 fn is_oversized(chunk: &Chunk) -> bool {
     chunk.byte_len() > USUAL_CHUNK_LEN
 }

@@ -50,7 +50,7 @@ pub fn write_bytes(text: &[u8], out: &mut Buffer) {
     write_str(&String::from_utf8_lossy(text), out);
 }
 
-/// As a string, like every value.
+/// Writes a number as a string, because JSON's numbers lose digits.
 pub fn write_number(number: u64, out: &mut Buffer) {
     out.push(b'"');
     write_decimal(number, out);

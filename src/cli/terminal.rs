@@ -1,4 +1,5 @@
-//! Showing users' text to a person: no control characters, no passwords, no floods.
+//! Showing users' text to a person, with control characters escaped, passwords hidden and long
+//! values cut.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -11,7 +12,7 @@ pub fn quoted(text: &[u8]) -> String {
     quoted_around(text, |_| None)
 }
 
-/// The same, but a long value is cut so that it still shows the byte that `spot` finds in it.
+/// Like [`quoted`], but a long value is cut so that the byte that `spot` finds stays visible.
 pub fn quoted_around(text: &[u8], spot: impl Fn(&[u8]) -> Option<usize>) -> String {
     let text = without_passwords(text);
     let piece = |start: usize, len: usize| {
@@ -85,8 +86,8 @@ pub fn escaped_lines(output: &[u8]) -> String {
     output.split(|&byte| byte == b'\n').map(escape_line).collect::<Vec<_>>().join("\n")
 }
 
-/// A password never reaches past the end of a quoted string, so each string of a JSON line or cell
-/// of a row is looked at alone.
+/// Hides passwords. One never reaches past the end of a quoted string, so each string of a JSON
+/// line or cell of a row is treated separately.
 fn without_passwords(text: &[u8]) -> Vec<u8> {
     let (mut shown, mut start, mut is_quoted) = (Vec::new(), 0, false);
     for at in memchr::memchr_iter(b'"', text).filter(|&at| !text[..at].ends_with(b"\\")) {

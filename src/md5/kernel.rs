@@ -1,7 +1,7 @@
 //! MD5's compression function (RFC 1321), with one message in each vector lane.
 //!
-//! Each step of MD5 waits for the one before, so one vector would leave the CPU half idle.
-//! Three take each step in turn; on AVX2, two and four both measure slower.
+//! Each step of MD5 waits for the one before, so a single vector would leave the CPU half idle.
+//! Three vectors take each step in turn, which is the best number for AVX2.
 
 use std::hint::black_box;
 
@@ -36,8 +36,8 @@ const SINES: [u32; 64] = [
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
 ];
 
-/// What each step adds. The last round subtracts the complement of its function, which takes one
-/// instruction fewer and adds 1 too many.
+/// The constant that each step adds. The last round subtracts the complement of its function, which
+/// saves an instruction but adds 1 too many, so its constants are 1 less.
 static ADDENDS: [u32; 64] = {
     let (mut addends, mut step) = (SINES, 48);
     while step < 64 {
@@ -130,7 +130,7 @@ pub fn compress<S: Simd>(simd: S, states: &mut [Digest], blocks: &mut Blocks<S>)
     let [mut a, mut b, mut c, mut d] = state;
     macro_rules! rounds {
         ($($round:literal)*) => {$(
-            // `black_box` keeps it a loop. Unrolled, it runs slower.
+            // `black_box` stops the compiler from unrolling this loop, which would make it slower.
             for turn in 0..black_box(4).min(4) {
                 step::<S, $round, 0>(turn, &mut a, b, c, d, message);
                 step::<S, $round, 1>(turn, &mut d, a, b, c, message);

@@ -94,7 +94,8 @@ fn find_long(messages: &[Extent], indices: &mut Vec<usize>) {
     }
 }
 
-/// Hands in each state, moves the messages that reach `offset` to the front, and counts them.
+/// Stores each state, moves the messages that have a block at `offset` to the front, and counts
+/// them.
 fn keep_unfinished(
     indices: &mut [usize],
     extents: &mut [Extent],
@@ -113,7 +114,8 @@ fn keep_unfinished(
     count
 }
 
-/// Whether a message has a block at `offset`. It is followed by a 0x80 byte, and its length in 8 more.
+/// Whether a message has a block at `offset`, counting its padding: a 0x80 byte and 8 bytes of
+/// length.
 #[inline(always)]
 fn reaches(message: Extent, offset: usize) -> bool {
     message.len() + 1 + 8 > offset

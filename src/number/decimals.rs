@@ -1,7 +1,8 @@
 //! The decimal digits of a few dozen numbers at once.
 //!
-//! A number is three groups of eight digits. Each step halves every group where it lies, with a
-//! product and a shift for the division. All groups are alike, so the compiler makes vector code.
+//! A number is cut into three groups of eight digits. Each step splits every group in two, in
+//! place, and divides by means of a product and a shift. All groups get the same steps, so the
+//! compiler makes vector code.
 //!
 //! ```text
 //! 64 bits   12345678
@@ -13,7 +14,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 
-/// So many stay in the nearest cache.
+/// The digits of this many numbers stay in the first-level cache.
 pub const GROUP_LEN: usize = 64;
 const DIGITS: usize = 24;
 const ALL_DIGITS: usize = GROUP_LEN * DIGITS;
@@ -41,7 +42,7 @@ impl Decimals {
                 (number - high * EIGHT).to_le_bytes(),
             ];
         }
-        // Past the last number lie old digits, which may overflow.
+        // The loop also runs over old digits after the last number, so its arithmetic must wrap.
         for bytes in digits.as_chunks_mut().0 {
             let eight = u64::from_le_bytes(*bytes) & 0xffff_ffff;
             let high = (eight * 109_951_163) >> 40;

@@ -1,4 +1,4 @@
-//! Numbers as text. In the `structures` benchmark, hex and decimal are 5 to 8 times as fast as `write!`.
+//! Numbers as text, written several times as fast as `write!` would.
 
 mod decimals;
 
@@ -35,10 +35,10 @@ pub struct NumberFormat {
     pub bits: u32,
 }
 
-/// More than the longest number and its line feed, and than what writing it may overwrite.
+/// Room for the longest number and its line feed, and for the bytes that writing it may overwrite.
 type Room = [u8; 40];
 
-/// Appends one number, where there is no list of them.
+/// Appends a single number.
 #[inline(always)]
 pub fn write_decimal(number: u64, out: &mut Buffer) {
     if number < 10 {

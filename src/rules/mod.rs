@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch};
 use crate::bytes::{Extent, Texts};
 pub use error::UrlError;
 pub use file::RulesFileError;
-pub use options::{OPTIONS, PageRules, Rules, Setting};
+pub use options::{OPTIONS, PageRules, Rules, RulesConflict, Setting};
 use page::PageParser;
 pub use page::{
     Base, Hosts, has_scheme_twice, link_text, path_start, trim_bytes, trim_space, write_location,
@@ -21,7 +21,7 @@ pub use page::{
 pub use parts::{Parts, cut_at};
 use php::Php;
 
-/// Is told the index of each bad URL in a list, and what is wrong with it.
+/// A callback that gets the index of each bad URL in a list, and what is wrong with it.
 pub type Reject<'a> = &'a mut dyn FnMut(usize, UrlError);
 
 /// Applies one set of rules, reusing its memory from one list of URLs to the next.
@@ -80,7 +80,7 @@ impl Rules {
         }
     }
 
-    /// The parts of `form`, the canonical form of a URL whose own are `given`.
+    /// The parts of a canonical form. `given` is the parts of the URL that it came from.
     pub(crate) fn parts_of_form<'a>(&self, form: &'a [u8], given: &Parts) -> Parts<'a> {
         match self {
             Self::Page(_) => PageParser::parts_of_form(form),

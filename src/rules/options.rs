@@ -18,6 +18,29 @@ impl Default for Rules {
     }
 }
 
+impl Rules {
+    /// These rules with the options of `added` too, as if those were written at the top of the rules
+    /// file. Any tables for hosts in `added` are ignored.
+    pub fn with(self, added: Self) -> Result<Self, RulesConflict> {
+        match (self, added) {
+            (Self::Page(mut rules), Self::Page(added)) => {
+                rules.add(added);
+                Ok(Self::Page(rules))
+            }
+            (Self::Php, other) | (other, Self::Php) => {
+                let has_no_options = other == Self::Php || other == Self::default();
+                has_no_options.then_some(Self::Php).ok_or(RulesConflict)
+            }
+        }
+    }
+}
+
+/// The PHP rules were combined with an option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the PHP rule set is the PHP recipe exactly, and takes no other rule option")]
+#[non_exhaustive]
+pub struct RulesConflict;
+
 /// The options of the page rules. Start from `PageRules::default()`, which has them all off.
 ///
 /// In rules from [`Rules::from_toml`], a host that has a table of its own is not affected by a later
@@ -76,7 +99,8 @@ pub enum Setting {
     Names(fn(&mut PageRules) -> &mut Vec<String>),
 }
 
-/// Each option under its name in a rules file, which is also its long flag. The narrowest come first.
+/// Each option under its name in a rules file, which is also its long flag. `explain` offers them
+/// in this order, so those that change the least come first.
 pub const OPTIONS: [(&str, Setting); 12] = [
     ("strip-www", Setting::Flag(|rules| &mut rules.strip_www)),
     ("strip-trailing-slash", Setting::Flag(|rules| &mut rules.strip_trailing_slash)),
@@ -108,7 +132,7 @@ impl PageRules {
         }
     }
 
-    /// Turns on the options of `added`, as if they were written at the top of the rules file.
+    /// See [`Rules::with`].
     pub(crate) fn add(&mut self, mut added: Self) {
         if let Some(hosts) = &mut self.hosts {
             Arc::make_mut(hosts).top.add(added.clone());
@@ -124,7 +148,7 @@ impl PageRules {
 }
 
 impl HostTable {
-    /// Its own options, with the flags of `top` where it sets none.
+    /// The table's own options. A flag that it does not set is taken from `top`.
     pub fn with_flags_of(&self, top: &PageRules) -> PageRules {
         let (mut rules, mut top) = (self.own.clone(), top.flags());
         for (&(_, setting), is_set) in OPTIONS.iter().zip(self.is_set) {

@@ -57,7 +57,7 @@ impl Spellings {
 pub static PHP_KEY: Spelling = Spelling::php().ending_at(b"=&");
 pub static PHP_VALUE: Spelling = Spelling::php().ending_at(b"&");
 
-/// Up to three bytes of output, and their number. None at all means that the part ends.
+/// Up to three bytes of output, and their number. A token with no bytes marks the end of the part.
 #[derive(Clone, Copy)]
 struct Token(u32);
 
@@ -82,7 +82,8 @@ impl Token {
 pub struct Spelling {
     literal: ByteSet,
     pub case: Case,
-    /// For each byte: as it is written, then as the value of an escape.
+    /// The token for each byte: first where it stands as itself, and then where it is escaped as
+    /// `%XX`.
     tokens: [[Token; 256]; 2],
 }
 
@@ -158,7 +159,7 @@ impl Spelling {
                     for (index, &byte) in run.iter().enumerate().take(WINDOW_LEN) {
                         room[3 * index..][..4]
                             .copy_from_slice(&self.tokens[0][usize::from(byte)].0.to_le_bytes());
-                        // Otherwise the loop becomes a slow scatter on AVX-512.
+                        // Without this, the compiler turns the loop into a slow scatter on AVX-512.
                         std::hint::black_box(());
                     }
                     3 * run.len()
@@ -182,7 +183,8 @@ impl Spelling {
         at
     }
 
-    /// Writes as many of the first `len` bytes as keep their length, and returns their number.
+    /// Writes the first `len` bytes, up to the first whose spelling has another length. Returns how
+    /// many it wrote.
     #[inline(always)]
     fn copy_run<S: Simd>(
         &self,
@@ -205,7 +207,8 @@ impl Spelling {
                         }
                         _ => return stop,
                     }
-                    // Hex digits are literal, so an escape has just the one stop.
+                    // The two hex digits are literal, so an escape has only this one bit in
+                    // `stops`.
                     stops &= stops - 1;
                 }
                 len

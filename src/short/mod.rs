@@ -15,7 +15,7 @@ use crate::rules::{Hosts, Reject, UrlError, link_text};
 pub use crc32::Crc32;
 pub use memory::MemoryStore;
 
-/// CRC codes have at most 6 digits, so the two kinds never meet.
+/// CRC codes have at most 6 digits, so a long code never equals one.
 const MIN_LONG_CODE_LEN: usize = 8;
 
 /// A short code: up to 11 digits of `0-9A-Za-z`. It prints as those digits.
@@ -102,8 +102,8 @@ pub trait CodeStore {
     fn grant(&mut self, claims: &[Claim], urls: &Buffer) -> Result<Vec<Claim>, Self::Error>;
 }
 
-/// Settles `claims`, and returns those whose CRC-32 code another URL holds, by index, each with the
-/// longer code that it got, if any was free.
+/// Gives out the codes of `claims`. For each URL whose CRC-32 code another URL holds, it returns
+/// the URL's index and the longer code that it got, if any was free.
 pub fn settle_claims<S: CodeStore>(
     store: &mut S,
     claims: &[Claim],

@@ -1,8 +1,8 @@
 //! A hash table for millions of small entries.
 //!
-//! At that size, a general table spends its time on cache misses and page-table walks. This one
-//! lies on huge pages, finds an entry in one place, and can fetch a batch's places ahead of time.
-//! In the `structures` benchmark, that makes it twice as fast as `hashbrown`.
+//! At that size, a general table such as `hashbrown` spends its time on cache misses and page-table
+//! walks. This one lies on huge pages, finds an entry in one place, and fetches the places of a
+//! batch ahead of time.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -12,7 +12,7 @@ use prefetch_index::prefetch_index;
 use super::huge::{Block, zeroed_block};
 use crate::bytes::set_bits;
 
-/// A key's slot is asked for this many insertions early.
+/// A key's slot is fetched into the cache this many insertions before it is needed.
 const PREFETCH_DISTANCE: usize = 16;
 
 /// Linear probing over entries of `N` bytes, whose first `KEY_LEN` are the key. An entry of all
@@ -41,8 +41,8 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
         Self { block: None, len: 0, first_len: len, multiplier: RandomState::new().hash_one(0) | 1 }
     }
 
-    /// Calls `visit` with each item and the table, which has room for an entry for each, and whose
-    /// slot for that item's key is in cache by then.
+    /// Makes room for an entry for each item, and then calls `visit` with each item and the table.
+    /// By then, the slot for that item's key is in cache.
     #[inline(always)]
     pub fn with_each<T, K: AsRef<[u8]>>(
         &mut self,
@@ -96,7 +96,7 @@ impl<const N: usize, const KEY_LEN: usize, const MAX_PERCENT_FULL: usize>
     }
 }
 
-/// A table while it cannot grow.
+/// A view of the table, during which it cannot grow.
 pub struct Slots<'a, const N: usize, const KEY_LEN: usize> {
     entries: &'a mut [[u8; N]],
     len: usize,
@@ -104,7 +104,7 @@ pub struct Slots<'a, const N: usize, const KEY_LEN: usize> {
 }
 
 impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
-    /// Stores `entry`, unless another has its key; then returns that one.
+    /// Stores `entry`. If another entry has its key, it returns that one and stores nothing.
     #[inline(always)]
     pub fn try_insert(&mut self, entry: [u8; N]) -> Option<[u8; N]> {
         let mut at = self.home(&entry);
@@ -119,7 +119,8 @@ impl<const N: usize, const KEY_LEN: usize> Slots<'_, N, KEY_LEN> {
         None
     }
 
-    /// The first slot to try. The top bits choose it, so growing goes through both tables in order.
+    /// The first slot to try. The hash's top bits choose it, so growing copies the entries in
+    /// order.
     #[inline(always)]
     fn home(&self, key: &[u8]) -> usize {
         let mut word = [0; 8];

@@ -26,7 +26,8 @@ pub fn zeroed_block(len: usize) -> io::Result<Block> {
 #[cfg(not(target_family = "wasm"))]
 pub fn zeroed_block(len: usize) -> io::Result<Block> {
     const HUGE_PAGE_LEN: usize = 2 << 20;
-    // Failing here gives an error, where the next small allocation to fail would abort.
+    // This much more must be free too. Otherwise the next small allocation could fail, which
+    // aborts.
     const HEADROOM_LEN: usize = 32 << 20;
     let _headroom = Block::map_anon(HEADROOM_LEN)?;
     let block = Block::map_anon(if len > SMALL_BLOCK_LEN {
@@ -39,8 +40,8 @@ pub fn zeroed_block(len: usize) -> io::Result<Block> {
     Ok(block)
 }
 
-/// Like a `Vec`, in such memory. What lies past its end is all zeros. Timed alone it is no faster,
-/// but with a `Vec` in its place `count` takes 7% longer.
+/// A `Vec` on huge pages, which returns an error when memory runs out. What lies past its end is
+/// all zeros.
 #[derive(Default)]
 pub struct HugeVec<T> {
     block: Option<Block>,
@@ -66,7 +67,7 @@ impl<T: Pod> HugeVec<T> {
         Ok(&mut self[start..])
     }
 
-    /// The items that go must still be all zeros.
+    /// Removes the last `count` items, which must still be all zeros.
     pub fn give_back(&mut self, count: usize) {
         self.len -= count;
     }

@@ -1,9 +1,8 @@
 //! A map whose keys are short texts, such as hosts.
 //!
-//! A key of usual length is hashed and compared in one piece, with no branch to mispredict. A look-up
-//! has three steps, and each asks for the memory that the next needs. Taking a few dozen keys through
-//! each in turn lets their cache misses overlap. In the `structures` benchmark, that makes it
-//! 1.8 times as fast as `hashbrown`.
+//! A key of usual length is hashed and compared in one piece, with no branch to mispredict. A
+//! look-up has three steps, and each fetches the memory that the next needs. Taking a few dozen
+//! keys through each step together lets their cache misses overlap, which `hashbrown` cannot do.
 
 use std::hash::BuildHasher;
 
@@ -13,7 +12,7 @@ use prefetch_index::prefetch_index;
 
 use crate::bytes::{Buffer, Extent, Span, WINDOW_LEN};
 
-/// Up to this many slots, room is cheaper than a second probe.
+/// A map of up to this many slots is kept very sparse, since memory is cheaper than a second probe.
 const SPARSE_LEN: usize = 4096;
 
 /// Never 0, which marks a free slot.
@@ -33,7 +32,8 @@ pub struct NameMap<V> {
     /// Linear probing, at most half full, and in a small map an eighth.
     slots: Vec<Entry<V>>,
     count: usize,
-    /// The keys. What lies just after one is fetched with it.
+    /// The keys. A caller can store data just after a key, and it is then fetched along with the
+    /// key.
     pub texts: Buffer,
     hasher: DefaultHashBuilder,
 }
@@ -80,7 +80,7 @@ impl<V: Copy + Default> NameMap<V> {
         }
     }
 
-    /// All three steps.
+    /// Takes all three steps of a look-up for one key.
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, name: Span) -> Option<&Entry<V>> {
         self.confirm(simd, name, self.guess(self.hash(simd, name)))

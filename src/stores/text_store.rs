@@ -1,8 +1,7 @@
 //! Millions of strings that are kept for a whole run.
 //!
-//! It takes 4 bytes a string where a box for each takes about 32, and does not abort when memory
-//! runs out. In the `structures` benchmark, it is also 1.2 to 5 times as fast, depending on how
-//! readily the system has huge pages.
+//! A string costs 4 bytes here, where a box for each would cost about 32. Running out of memory is
+//! an error, and not an abort.
 
 use std::io;
 
@@ -10,13 +9,13 @@ use prefetch_index::prefetch_index;
 
 use super::huge::{Block, HugeVec, SMALL_BLOCK_LEN, zeroed_block};
 
-/// The block of every string at a multiple of this is noted.
+/// For every string whose index is a multiple of this, `noted_blocks` has the number of its block.
 const STRIDE: usize = 256;
 
 /// Strings end to end, in blocks that never move and that lie on huge pages.
 #[derive(Default)]
 pub struct TextStore {
-    /// Each block, after the index of its first string.
+    /// Each block, with the index of its first string.
     blocks: Vec<(usize, Block)>,
     noted_blocks: Vec<u32>,
     /// Where in its block each string ends.
@@ -31,7 +30,7 @@ impl TextStore {
         self.ends.len()
     }
 
-    /// Of all the strings together.
+    /// The length of all the strings together.
     pub fn byte_len(&self) -> usize {
         self.byte_len
     }
@@ -64,7 +63,8 @@ impl TextStore {
         &block[start as usize..ends[index] as usize]
     }
 
-    /// For strings that are read out of order: the first of two steps that bring one into the cache.
+    /// Fetches a string's place into the cache. Call `prefetch_text` a little later to fetch the
+    /// string.
     #[inline(always)]
     pub fn prefetch_place(&self, index: usize) {
         prefetch_index(&*self.ends, index);

@@ -12,6 +12,7 @@ fn main() -> Result<()> {
         .out_name("native")
         .web(true)?
         .typescript(true)
+        .omit_default_module_path(true)
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(argument(2)?)

@@ -1,6 +1,6 @@
 //! The WebAssembly half of the npm package. Every rule is the `pageid` crate's.
 
-use pageid::{Identifier, Rules, UrlError};
+use pageid::{Identifier, Rules};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -8,20 +8,12 @@ pub struct CompiledRules(Identifier);
 
 #[wasm_bindgen]
 impl CompiledRules {
-    /// From the text of a rules file. Errors are plain strings, for JavaScript to wrap.
+    /// The options are written as a rules file too. Errors are strings, for JavaScript to wrap.
     #[wasm_bindgen(constructor)]
-    pub fn new(toml: &str, is_file: bool, base: Option<String>) -> Result<Self, String> {
-        let rules = Rules::from_toml(toml);
-        let mut rules =
-            rules.map_err(|error| if is_file { error.to_string() } else { error.cause })?;
-        match (&mut rules, base) {
-            (_, None) => {}
-            (Rules::Page(rules), Some(base)) => {
-                rules.base = Some(base.parse().map_err(|error| format!("base has {error}"))?);
-            }
-            (Rules::Php, Some(_)) => return Err("the PHP rules take no base".to_owned()),
-        }
-        Ok(Self(Identifier::new(&rules)))
+    pub fn new(file: &str, options: &str) -> Result<Self, String> {
+        let file = Rules::from_toml(file).map_err(cause)?;
+        let options = Rules::from_toml(options).map_err(|error| error.cause)?;
+        Ok(Self(Identifier::new(&file.with(options).map_err(cause)?)))
     }
 
     #[wasm_bindgen(js_name = pageId)]
@@ -34,6 +26,6 @@ impl CompiledRules {
     }
 }
 
-fn cause(error: UrlError) -> String {
+fn cause(error: impl ToString) -> String {
     error.to_string()
 }

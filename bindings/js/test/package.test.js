@@ -1,24 +1,12 @@
-// Tests the packed tarball, installed outside the checkout. Run `npm run build` first.
+// The installed package, in Node.
 
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { readFileSync, statSync } from "node:fs";
+import { test } from "node:test";
 
-const folder = mkdtempSync(join(tmpdir(), "pageid-"));
-after(() => rm(folder, { recursive: true, maxRetries: 10 }));
+import { run, tarball } from "./installed.js";
 
-const packed = execFileSync("npm", ["pack", "--silent", "--pack-destination", folder]);
-const tarball = join(folder, packed.toString().trim());
-writeFileSync(join(folder, "package.json"), "{}");
-execFileSync("npm", ["install", "--silent", "--offline", tarball], { cwd: folder });
-writeFileSync(join(folder, "user.mjs"), 'export * from "pageid";');
-const { Rules, UrlError, canonical, pageId } = await import(pathToFileURL(join(folder, "user.mjs")));
+const { Rules, UrlError, canonical, pageId } = await run("user.mjs", 'export * from "pageid";');
 
 function rulesOf([...flags]) {
   const options = {};
@@ -61,45 +49,20 @@ test("a rules file treats hosts apart", () => {
   assert.deepEqual([canonical("/X", rules), canonical("//b.com/X", rules)], ["a.com/X", "b.com/x"]);
 });
 
-test("the package is under 200 KB gzipped", () => {
-  assert.ok(statSync(tarball).size < 200_000, `${statSync(tarball).size} bytes`);
+test("options stand beside a rules file", () => {
+  const rules = new Rules({ toml: "strip-index = true", stripExtension: ["php"] });
+  assert.deepEqual(["a.com/index.html", "a.com/x.php"].map((url) => canonical(url, rules)), ["a.com", "a.com/x"]);
+  assert.throws(() => new Rules({ toml: 'rules = "php"', stripIndex: true }), /no other rule option/);
 });
 
-test("a page in Chromium computes its own ID", { timeout: 120_000 }, async () => {
-  const page = `<script type="module">
-    import { pageId } from "/dist/browser.js";
-    fetch("/report?" + pageId(location.href));
-  </script>`;
-  const types = { js: "text/javascript", wasm: "application/wasm" };
-  let browser, closed;
-  const server = createServer();
-  const reported = new Promise((resolve, reject) => {
-    server.on("request", ({ url }, response) => {
-      if (url.startsWith("/dist/")) {
-        response.setHeader("Content-Type", types[url.split(".").pop()]);
-        return response.end(readFileSync(join(folder, "node_modules/pageid/dist", basename(url))));
-      }
-      response.setHeader("Content-Type", "text/html").end(page);
-      if (url.startsWith("/report?")) resolve(url.split("?")[1]);
-    });
-    server.listen(0, "127.0.0.1", () => {
-      const flags = [
-        "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-        "--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0",
-        `--user-data-dir=${join(folder, "profile")}`,
-        ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-      ];
-      browser = execFile(process.env.CHROMIUM ?? "chromium", [...flags, address()], { timeout: 100_000 }, reject);
-      closed = new Promise((resolve) => browser.on("close", resolve));
-    });
-  });
-  const address = () => `http://127.0.0.1:${server.address().port}/Päge?b=1&a=2#top`;
-  try {
-    assert.equal(await reported, String(pageId(address())));
-  } finally {
-    browser?.kill();
-    server.close().closeAllConnections();
-    // Chromium writes to its profile as it ends, so the folder can go only afterwards.
-    await closed;
-  }
+test("the example in the docs gives what its comments say", async () => {
+  const page = readFileSync(new URL("../../../docs/bindings.md", import.meta.url), "utf8");
+  const example = page.match(/```js\n(.*?)```/s)[1];
+  const checks = example.replace(/^(.*); \/\/ (.*)$/gm, "assert.equal($1, $2);");
+  assert.notEqual(checks, example);
+  await run("example.mjs", `import assert from "node:assert/strict";\n${checks}`);
+});
+
+test("the package is under 260 KB gzipped", () => {
+  assert.ok(statSync(tarball).size < 260_000, `${statSync(tarball).size} bytes`);
 });

@@ -14,18 +14,29 @@ def root():
 
 @pytest.fixture
 def binary():
-    return os.environ.get("PAGEID", ROOT / "target/debug/pageid")
+    return Path(os.environ.get("PAGEID", ROOT / "target/debug/pageid"))
 
 
 @pytest.fixture
-def example():
-    """Runs the one Python example of the docs that holds some words, and gives its variables."""
+def recipe():
+    """Gives the one block of code in the docs that holds some words."""
+
+    def find(words):
+        pages = (page.read_text() for page in (ROOT / "docs").iterdir())
+        blocks = (b for page in pages for b in re.findall(r"```\w+\n(.*?)```", page, re.DOTALL))
+        (code,) = (block for block in blocks if words in block)
+        return code
+
+    return find
+
+
+@pytest.fixture
+def example(recipe):
+    """Runs the Python recipe that holds some words, and gives its variables."""
 
     def run(words):
-        page = (ROOT / "docs/bindings.md").read_text()
-        (code,) = (c for c in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if words in c)
         variables = {}
-        exec(code, variables)  # noqa: S102
+        exec(recipe(words), variables)  # noqa: S102
         return variables
 
     return run

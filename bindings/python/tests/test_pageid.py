@@ -1,15 +1,11 @@
 import json
 import pickle
+import subprocess
+import sys
 
-import duckdb
 import pageid
-import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
-
-URLS = ["a.com", None, "/about", "http://B.com/"]
-IDS = [12926839287279084819, None, None, 8764726596909770929]
 
 
 def rules_of(flags):
@@ -41,31 +37,6 @@ def test_every_vector(root):
             assert pageid.canonical(url, rules=rules) == case["canonical"]
 
 
-@pytest.mark.parametrize(
-    "column",
-    [
-        pa.array(["x", *URLS])[1:],
-        pa.array(URLS, pa.large_string()),
-        pa.array(URLS).dictionary_encode(),
-        pa.chunked_array([URLS[:1], [], URLS[1:]], pa.string()),
-        pd.Series(URLS),
-        pd.Series(URLS, dtype=object),
-        pl.Series(URLS),
-        pl.Series(URLS, dtype=pl.Categorical),
-        duckdb.sql("SELECT unnest(['a.com', NULL, '/about', 'http://B.com/'])"),
-    ],
-)
-def test_any_arrow_column(column):
-    assert pa.array(pageid.page_ids(column)) == pa.array(IDS, pa.uint64())
-
-
-def test_a_long_column_equals_single_calls():
-    urls = [f"a.com/{n}?b=1&a={n}" for n in range(20_000)]
-    ids = pa.array(pageid.page_ids(pa.array(urls), signed=True))
-    assert ids == pa.array([pageid.page_id(url, signed=True) for url in urls], pa.int64())
-    assert pageid.page_ids(["a.com"], signed=True) == [IDS[0] - 2**64]
-
-
 def test_errors_name_their_cause():
     for url, cause in [("/about", "no host"), ("a.com/\ud800", "lone surrogate")]:
         with pytest.raises(ValueError, match=cause):
@@ -94,7 +65,16 @@ def test_a_pickle_holds_the_rules_file(tmp_path):
         pageid.Rules(file=file)
 
 
-def test_the_examples_keep_all_64_bits(example):
-    example("UrlError")
-    assert example("import pandas")["pages"]["page_id"].tolist() == [IDS[0], pd.NA]
-    assert example("import polars")["pages"]["page_id"].to_list() == [IDS[0], None]
+def test_options_stand_beside_a_rules_file(tmp_path):
+    file = tmp_path / "rules.toml"
+    file.write_text("strip-www = true")
+    rules = pageid.Rules(file=file, strip_index=True, strip_extension=["php"])
+    urls = ["www.a.com/index.html", "a.com/x.php"]
+    assert pageid.canonicals(urls, rules=rules) == ["a.com", "a.com/x"]
+    with pytest.raises(ValueError, match="no other rule option"):
+        pageid.Rules(file=file, rules="php")
+
+
+def test_the_first_example_needs_no_other_package(recipe):
+    others = "import sys; sys.modules.update(dict.fromkeys(['numpy', 'pandas', 'pyarrow']))\n"
+    subprocess.run([sys.executable, "-c", others + recipe("UrlError as error")], check=True)

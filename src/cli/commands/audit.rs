@@ -28,7 +28,7 @@ pub struct Args {
     rules: RuleOptions,
 }
 
-/// Each ID that pages share, and the canonical form of the second page to have it.
+/// Each ID that two pages share, with the canonical form of the second page that got it.
 type SharedIds = BTreeMap<PageId, Vec<u8>>;
 /// A label for people, a key for JSON, and the value.
 type Figure = (&'static str, &'static str, String);

@@ -12,7 +12,7 @@ use crate::cli::output::Status;
 use crate::cli::records::{Answers, Problem, Records};
 use crate::rules::{trim_bytes, write_location};
 
-/// The more codes are looked up at once, the more of them share a page of the table.
+/// Codes are looked up in large batches, so that many of them share a page of the table.
 const LOOKUP_BUDGET: usize = 64 << 20;
 /// If their URLs take more than this, fewer are looked up at once.
 const MAX_ANSWERS_LEN: usize = 32 << 20;
@@ -34,7 +34,8 @@ pub fn run(Args { db, prefix, records }: Args, level: Level) -> Result<Status> {
     let job =
         records.job(Request::new(level, Content::Keys, None), "url", Answers::texts("url"))?;
     let mut links = LinkReader::new(&db.path);
-    // A redirect server does not restart a program that has exited, so a stream outlives the trouble.
+    // Apache does not restart a program that has exited, so on a stream an unreadable database does
+    // not end the run.
     let is_stream = job.inputs.origins().iter().any(|origin| origin.file_len().is_none());
     let is_failing = match db.named(links.check()) {
         Err(error) if !is_stream => return Err(error),
@@ -53,7 +54,7 @@ struct Lookup {
     links: LinkReader,
     db: Database,
     prefix: String,
-    /// The cause of a run of failures is given only once.
+    /// Whether the last look-up failed. Failures in a row get only one message.
     is_failing: bool,
     has_failed: bool,
     most_codes: usize,

@@ -61,7 +61,7 @@ pub fn run(kind: Kind, level: Level) -> Result<Status> {
 }
 
 impl Count {
-    /// Has `write` make the keys, so many at a time.
+    /// Prints the keys that `write` makes. It is asked for a batch at a time.
     fn print(self, mut write: impl FnMut(usize, &mut Buffer) -> Result<()>) -> Result<Status> {
         let (mut output, mut out) = (Output::open()?, Buffer::default());
         for done in (0..self.count).step_by(KEYS_PER_WRITE as usize) {
@@ -120,7 +120,7 @@ fn reverse(ReverseArgs { bits, records, format }: ReverseArgs, level: Level) -> 
 fn reverse_untrimmed(text: &[u8], bits: u8, too_wide: Problem) -> Result<u64, Problem> {
     let counter = match trim_bytes(text) {
         Err(error) if error.is_blank_line() => return Err(error.into()),
-        // As databases export a missing value.
+        // This is how databases export a missing value.
         Ok("NULL" | "\\N") => return Err(UrlError::Empty.into()),
         trimmed => trimmed.map_or(text, str::as_bytes),
     };

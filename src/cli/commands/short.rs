@@ -36,7 +36,7 @@ pub struct Args {
     site: SiteOption,
 }
 
-/// The codes given that are longer than a CRC-32's.
+/// The codes of this run that are longer than a CRC-32 code.
 type LongCodes = HashSet<ShortCode>;
 
 pub fn run(Args { db, prefix, records, site }: Args, level: Level) -> Result<Status> {
@@ -102,7 +102,7 @@ struct Codes {
 }
 
 impl Codes {
-    /// Answers each URL with its CRC-32 code, which all but a few will keep.
+    /// Answers each URL with its CRC-32 code. Only the few that collide will get another.
     fn claim(&mut self, records: &mut Records, links: &mut Texts) {
         make_claims(self.level, &records.texts, &mut self.claims, &mut records.outcomes.rejecter());
         if !records.outcomes.are_surely_good() {
@@ -119,7 +119,7 @@ impl Codes {
         }
     }
 
-    /// Answers those few again.
+    /// Replaces the answers of the URLs that could not keep their CRC-32 codes.
     fn correct(
         &self,
         exceptions: impl IntoIterator<Item = Exception>,

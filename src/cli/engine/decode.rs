@@ -11,13 +11,13 @@ use crate::bytes::Buffer;
 
 pub type Bytes = Box<dyn Read + Send>;
 
-/// A whole page, so that later reads of a file start on a page boundary too.
+/// The size of the first read. It is a whole page, so that later reads of a file stay aligned.
 pub const HEAD_LEN: usize = 4096;
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 const BOMS: [&[u8]; 3] = [UTF8_BOM, b"\xff\xfe", b"\xfe\xff"];
 
-/// What else people mistake for a list, by its first bytes.
+/// Files that people mistake for lists: the first bytes of each kind, and what to do with it.
 const UNREADABLE: [(&[u8], &str); 11] = [
     (GZIP_MAGIC, "this is gzip data inside gzip data; pipe it through `gzip -dc`"),
     (b"PAR1^", "this is a Parquet file; DuckDB can copy it to CSV"),
@@ -37,14 +37,15 @@ const UNREADABLE: [(&[u8], &str); 11] = [
 
 /// An open input.
 pub struct Decoded {
-    /// A byte-order mark, if there was one, is still there, as UTF-8.
+    /// The text as UTF-8. If it had a byte-order mark, that is still at its start.
     pub text: Bytes,
-    /// If so, U+FFFD stands for bytes that could not be decoded.
+    /// Whether it was in another encoding. If so, U+FFFD stands for bytes that could not be
+    /// decoded.
     pub is_decoded: bool,
 }
 
 impl Decoded {
-    /// A byte-order mark outranks `encoding`.
+    /// If the input starts with a byte-order mark, `encoding` is ignored.
     pub fn new(raw: Bytes, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         let (head, bytes) = peek(raw)?;
         if head.starts_with(GZIP_MAGIC) {
@@ -69,8 +70,8 @@ impl Decoded {
 }
 
 fn decoder(bytes: Bytes, encoding: &'static Encoding) -> io::Result<Bytes> {
-    // The decoder waits for three bytes before it gives any, which would hang a coprocess
-    // whose first line is shorter. So it is given a primer, which is then read off again.
+    // The decoder waits for three bytes before it gives any, which would hang a coprocess whose
+    // first line is shorter. So it is first fed these bytes, and their output is thrown away.
     const PRIMER: &[u8] = &[0; 4];
     let mut text = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding))
@@ -96,7 +97,7 @@ fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let mut head = Buffer::default();
     while magics().any(|magic| magic.len() > head.len() && agrees(&head, magic)) {
         if head.read_once(&mut bytes, HEAD_LEN)? == 0 {
-            // A terminal does not stay at its end, so it must not be asked again.
+            // A terminal can give more after an end of file, so it must not be read again.
             bytes = Box::new(io::empty());
             break;
         }

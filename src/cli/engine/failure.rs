@@ -11,10 +11,10 @@ pub enum Failure {
     Read(#[from] io::Error),
     #[error("a line or row is longer than the limit of 16 MiB")]
     TooLong,
-    /// The cause lies just after the last whole record.
+    /// A fault that lies just after the last whole record, so its message gets a line number.
     #[error("{0}")]
     AtLine(String),
-    /// The cause has no line of its own.
+    /// A fault that belongs to no line.
     #[error("{0}")]
     OfInput(String),
 }

@@ -1,6 +1,7 @@
 //! Cutting one input into chunks of whole records, as soon as they arrive.
 //!
-//! A chunk is what one read gave, less the record that it cut short, which starts the next:
+//! A chunk is what one read gave. If the read ended inside a record, that record is carried over to
+//! start the next chunk:
 //!
 //! ```text
 //! read               pending             chunk            carried over
@@ -18,10 +19,11 @@ use crate::bytes::{Buffer, Extent, Span};
 pub const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
 const READ_LEN: usize = 256 << 10;
-/// Less than this is someone waiting for an answer, who is spared the wait for more.
+/// A read shorter than this suggests that someone waits for an answer, so no more is gathered.
 const MIN_GATHERED_LEN: usize = 1024;
 
-/// How large a chunk may be. The shortest record is one byte, and its answer can be far longer.
+/// Limits on the size of a chunk. They count records, because a record of one byte can have a long
+/// answer.
 #[derive(Clone, Copy)]
 pub struct Pace {
     /// The most memory that a record needs beyond a few times its own length.
@@ -51,18 +53,20 @@ impl Pace {
 #[derive(Clone, Copy)]
 pub struct Pending<'a> {
     pub text: Span<'a>,
-    /// Whether they are all that is left.
+    /// Whether the input has ended, so that no more will follow them.
     pub is_whole: bool,
 }
 
-/// Finds the end of the last whole record in a text that grows. Each serves one chunk.
+/// Finds the end of the last whole record in a text that grows. Each chunk gets a new framer.
 pub trait Framer {
-    /// Takes in what is new. The records before an error still count.
+    /// Scans the bytes that have arrived since the last call. The records before an error still
+    /// count.
     fn advance(&mut self, pending: Pending) -> Result<(), Failure>;
 
     fn whole_len(&self) -> usize;
 
-    /// How much of `rest`, which follows the whole records, is surely inside the next one.
+    /// `rest` follows the last whole record. This says how much of it surely belongs to the next
+    /// record.
     fn open_len(&self, rest: &[u8]) -> usize;
 
     /// The failure for a record that has passed the limit.
@@ -92,7 +96,7 @@ impl Feed {
         Self { text, readiness, pace, buffer, start, has_ended }
     }
 
-    /// Sets the size of chunks. What looking ahead has read is then given out at that pace too.
+    /// Sets the size of chunks. It also applies to the bytes that were read to detect the format.
     pub fn set_pace(&mut self, pace: Pace) {
         self.pace = pace;
         if self.pending().text.len() > pace.read_len() || pace.read_len() < HEAD_LEN {
@@ -134,7 +138,8 @@ impl Feed {
     /// Reads more of a record that has `open_len` bytes so far.
     pub fn read_more(&mut self, open_len: usize) -> Result<(), Failure> {
         let room = MAX_RECORD_LEN.checked_sub(open_len).ok_or(Failure::TooLong)?;
-        // A read near the limit is shorter, so that no record can pass the limit and end in it.
+        // Near the size limit a read is shorter, so that a record cannot pass the limit and end
+        // unseen.
         Ok(self.read(room.clamp(1, self.pace.read_len()))?)
     }
 

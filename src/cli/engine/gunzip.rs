@@ -9,7 +9,7 @@ use sirocco::inflate::{Decoder, Error};
 use super::Bytes;
 
 const READ_LEN: usize = 64 << 10;
-/// The 32 KiB that inflating looks back on, and room for one chunk.
+/// The 32 KiB that inflating can refer back to, and room for new output.
 const WINDOW_LEN: usize = (32 + 128) << 10;
 
 pub struct Gunzip {
@@ -20,8 +20,8 @@ pub struct Gunzip {
     unread: Range<usize>,
     is_window_full: bool,
     is_between_members: bool,
-    /// An error costs all the output of its step. So the step is taken again one byte at a time,
-    /// and the text before the damage comes out whatever the size of each read.
+    /// A step that fails loses all its output. It is then repeated one byte at a time, so that all
+    /// the text before the damage comes out, whatever the size of each read.
     is_near_damage: bool,
 }
 

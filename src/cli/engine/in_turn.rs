@@ -1,17 +1,18 @@
-//! State that the threads change side by side, and yet as if in input order.
+//! State that all threads change, with the same result as if one thread had gone through the input.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard};
 
-/// The chunk before is usually a few microseconds ahead, far less than sleeping and waking take.
+/// Spins for a moment. The chunk before is usually a few microseconds ahead, which is far less than
+/// sleeping and waking take.
 pub fn spin_briefly_while(must_wait: impl Fn() -> bool) {
     const MAX_SPINS: usize = 2000;
     (0..MAX_SPINS).take_while(|_| must_wait()).for_each(|_| std::hint::spin_loop());
 }
 
-/// A value that each chunk may use once, after all chunks before it. A chunk that does not use
-/// it must end the run, since later ones wait for ever.
-// Each on cache lines of its own, since different threads use neighbours at once.
+/// A value that each chunk uses once, after all chunks before it. A chunk that skips its turn must
+/// end the run, or later chunks would wait for ever. Each value has its own cache lines, because
+/// different threads use neighbouring values at the same time.
 #[repr(align(128))]
 pub struct InTurn<T> {
     next_turn: AtomicU64,

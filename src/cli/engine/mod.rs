@@ -1,5 +1,5 @@
-//! The streaming engine: it opens and decodes an input, cuts it into chunks, works on those with all
-//! threads, and writes the results in order. It knows no URL and no format, and it has no timer.
+//! The streaming engine. It opens and decodes an input, cuts it into chunks, works on those with
+//! all threads, and writes the results in order. It knows nothing of URLs or formats.
 
 mod decode;
 mod failure;

@@ -11,7 +11,7 @@ use same_file::Handle;
 use super::{Bytes, os};
 use crate::cli::terminal::file_name;
 
-/// The default size of a pipe. An input that has given this much is a bulk one.
+/// The default size of a pipe. Once an input has given this much, its pipes are made larger.
 const BULK_LEN: u64 = 64 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,8 @@ impl ByteCount {
     }
 }
 
-/// Tells whether an input has more to give at once. It holds the file, unless that is a regular one.
+/// Tells whether an input can be read without waiting. A regular file always can, and is not held
+/// here.
 #[derive(Default)]
 pub struct Readiness(Option<Arc<File>>);
 

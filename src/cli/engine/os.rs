@@ -33,10 +33,11 @@ pub fn is_ready(_: &File) -> bool {
     false
 }
 
-/// The most that Linux allows any user.
+/// The largest pipe that Linux allows an ordinary user.
 pub const MAX_PIPE_LEN: usize = 1 << 20;
 
-/// Larger pipes mean far fewer context switches. Half is kept for finishing a record after a signal.
+/// Larger pipes mean far fewer context switches. They grow to only half the limit, so that they can
+/// grow again to finish a record after a signal.
 pub fn grow_pipes(input: &File) {
     set_pipe_len(input, MAX_PIPE_LEN / 2);
     set_pipe_len(io::stdout(), MAX_PIPE_LEN / 2);

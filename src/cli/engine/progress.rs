@@ -19,7 +19,8 @@ static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 pub struct Progress(());
 
 impl Progress {
-    /// `None` unless a person watches standard error, and neither reads the output nor types the input.
+    /// There is no bar unless standard error is a terminal, and neither the input nor the output
+    /// is.
     pub fn start(origins: &[Origin], read: ByteCount) -> Option<Self> {
         let is_typed = || origins.contains(&Origin::Stdin) && io::stdin().is_terminal();
         if origins.is_empty()
@@ -46,7 +47,7 @@ impl Progress {
     }
 }
 
-/// `None` once the run is over.
+/// Returns `None` once the run is over.
 fn draw(position: u64) -> Option<()> {
     let current = BAR.lock().ok()?;
     let bar = current.as_ref()?;

@@ -1,7 +1,7 @@
-//! Dying by a signal between two writes, and not in the middle of one.
+//! Delaying a fatal signal until the current write is done, so that output ends on a whole record.
 //!
 //! Every thread blocks the signals, and one waits for them. No handler is replaced, so a signal
-//! that is ignored, as under `nohup`, still is.
+//! that is ignored, as under `nohup`, stays ignored.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -11,14 +11,14 @@ static WORK: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 /// Held by a signal, so that no further work starts.
 static GATE: Mutex<()> = Mutex::new(());
 
-/// Once [`watch`] has run, a signal waits up to half a second for the result to be dropped. Nothing
-/// may be printed while it is held.
+/// Delays any signal until the returned guard is dropped, for up to half a second. It takes effect
+/// once [`watch`] has run. Nothing may be printed while the guard is held.
 pub fn hold_off() -> MutexGuard<'static, Vec<u8>> {
     drop(GATE.lock());
     WORK.lock().expect("a panic ends the process")
 }
 
-/// Starts to wait for signals. Call it before starting threads, which otherwise stay unprotected.
+/// Starts to wait for signals. Call it before starting threads, or a signal could kill one at once.
 #[cfg(unix)]
 pub fn watch() {
     use std::io::Write;

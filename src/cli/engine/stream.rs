@@ -1,8 +1,8 @@
-//! Threads: chunks are read in turn, worked on by all threads, and finished in order.
+//! Threads: chunks are read in turn, worked on by all threads, and finished in input order.
 //!
 //! Each thread takes one chunk through every stage, so its bytes stay in one core's cache. A chunk
-//! that is ready well before its turn waits in a queue, and the thread that completes the run of
-//! chunks before it finishes it.
+//! that is ready well before its turn waits in a queue. The thread that finishes the chunk before
+//! it then finishes it too.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,12 +11,12 @@ use std::thread;
 
 use super::in_turn::spin_briefly_while;
 
-/// Less input than this is done before threads could start.
+/// One thread is done with less input than this before others could start.
 const MIN_THREADED_LEN: usize = 64 * 1024;
-/// Bounds memory, while letting a thread go on when its last chunk has to wait.
+/// A thread can start a second chunk while its first waits for its turn. More would cost memory.
 pub const CHUNKS_PER_THREAD: usize = 2;
-/// A chunk with more input than this holds a very long record. Nothing is read while such chunks
-/// take more than their threads' share, and the memory that they grew is not kept.
+/// A chunk that is larger than this holds a very long record. Reading pauses while such chunks
+/// exceed the threads' share of memory, and their memory is freed afterwards.
 pub const USUAL_CHUNK_LEN: usize = 512 << 10;
 
 pub trait Source<C>: Send + 'static {
@@ -41,7 +41,7 @@ where
     R: Source<C>,
     S: Sink<C>,
 {
-    // Threads get clones of an unused `work`, not of the scratch memory that this one grows.
+    // Each thread gets a clone of the unused `work`, which has not yet grown any scratch memory.
     let (mut chunk, mut work_alone) = (C::default(), work.clone());
     let mut total_len = 0;
     while threads == 1 || total_len < MIN_THREADED_LEN {
@@ -96,7 +96,7 @@ struct Shared<C, R, S> {
     source: Mutex<(Option<R>, Turn)>,
     queue: Mutex<Queue<C, S>>,
     freed: Condvar,
-    /// While a chunk is being finished, the turn after it. Otherwise a turn that never comes.
+    /// While a chunk is being finished, this is the next turn. At other times it is `Turn::MAX`.
     almost_due: AtomicU64,
     max_len_in_flight: usize,
 }
@@ -104,7 +104,7 @@ struct Shared<C, R, S> {
 struct Queue<C, S> {
     /// Each worker's own chunks, whose memory is in its core's cache.
     spare: Vec<Vec<C>>,
-    /// Worked chunks, their sizes and whose they are; `None` marks the end.
+    /// The chunks that wait to be finished, each with its worker and size. `None` marks the end.
     ready: BTreeMap<Turn, (Worker, Option<(C, usize)>)>,
     next_turn: Turn,
     /// The size of the chunks that are read and not yet finished.
@@ -115,7 +115,7 @@ struct Queue<C, S> {
 }
 
 impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
-    /// Returns the run's outcome on the thread that reaches it.
+    /// A worker's loop. The one thread that reaches the end of the run returns its outcome.
     fn serve(
         &self,
         worker: Worker,
@@ -168,7 +168,7 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
             let turn = queue.next_turn;
             let Some((owner, next)) = queue.ready.remove(&turn) else {
                 queue.sink = Some(sink);
-                // In this order, or the thread that spins would find the queue locked.
+                // Unlock first, or the thread that is spinning would find the queue locked.
                 drop(queue);
                 self.almost_due.store(Turn::MAX, Ordering::Relaxed);
                 return None;

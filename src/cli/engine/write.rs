@@ -11,9 +11,9 @@ use super::{progress, signals};
 use crate::cli::terminal::{escaped, escaped_lines};
 
 const WRITE_FAILED: &str = "cannot write the output";
-/// The page cache takes whole, aligned blocks faster than ragged ones.
+/// The page cache takes whole, aligned blocks faster than writes of any length.
 const BLOCK_LEN: usize = 64 << 10;
-/// A pipe takes this much whole or not at all.
+/// A write of up to this many bytes to a pipe is never split.
 const ATOMIC_LEN: usize = 512;
 
 /// Standard output. A terminal is never sent a control character from the input.
@@ -36,7 +36,8 @@ impl Output {
         self.write_blocks(records, 1)
     }
 
-    /// The same, if nobody waits for them. What does not fill a block is left for the next write.
+    /// Writes records that nobody is waiting for. What does not fill a block is kept for the next
+    /// write.
     pub fn write_unhurried(&mut self, records: &[u8]) -> Result<()> {
         let is_file = matches!(self, Self::Stream { is_file: true, .. });
         self.write_blocks(records, if is_file { BLOCK_LEN } else { 1 })
@@ -67,7 +68,7 @@ fn write_both(file: &mut File, first: &[u8], second: &[u8]) -> io::Result<()> {
     if first.is_empty() {
         return file.write_all(second);
     }
-    // An error here comes again below.
+    // An error is ignored here, since the writes below will meet it again.
     let len = file.write_vectored(&[IoSlice::new(first), IoSlice::new(second)]).unwrap_or(0);
     file.write_all(&first[len.min(first.len())..])?;
     file.write_all(&second[len.saturating_sub(first.len())..])

@@ -20,7 +20,8 @@ pub(super) trait Splitter: Send {
     /// Finds each record, its text and its fields, and rejects those that have no text.
     fn split(&mut self, records: &mut Records, request: &Request);
 
-    /// Unless the format has a place for answers, each gets a line.
+    /// Writes each answer on a line of its own. A format can override this to put it inside the
+    /// record.
     fn write_answers(&self, shown: Shown, answers: &mut Answers, out: &mut Buffer) {
         answers.write_lines(shown, out);
     }
@@ -36,7 +37,7 @@ pub struct Chunk {
     pub records: Records,
     /// Why no chunk follows this one.
     pub failure: Option<Failure>,
-    /// There is none if the records were pushed one by one.
+    /// This is `None` if the cutter has added the records itself.
     pub(super) splitter: Option<Box<dyn Splitter>>,
     /// Lines that are printed as they are after the records, such as a table's heading.
     pub(super) passage: Vec<u8>,
@@ -122,9 +123,9 @@ impl Chunk {
     }
 }
 
-/// Rejects each text in which `problem` finds its spot.
+/// Rejects each record whose text has `problem`.
 fn reject_texts(records: &mut Records, problem: Problem) {
-    // Filler may lie before the chunk, and decoded texts after it.
+    // Most chunks have none. The search skips any filler before the chunk.
     if (problem.spot)(&records.texts.buffer[records.bytes.start..]).is_none() {
         return;
     }

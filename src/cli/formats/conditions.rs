@@ -10,7 +10,7 @@ use crate::rules::trim_bytes;
 /// Both kinds ignore case, and the spaces around a value.
 #[derive(Clone)]
 pub enum Test {
-    /// It holds one text, in lower case.
+    /// The text to compare with, in lower case, as a list of one.
     Equals(Texts),
     Matches(Regex),
 }
@@ -27,7 +27,8 @@ impl Test {
     #[inline(always)]
     fn holds_for<S: Simd>(&self, simd: S, value: Span) -> bool {
         match self {
-            // Whether a value is equal cannot be predicted, so a short ASCII one takes no branch.
+            // The CPU cannot predict whether a value is equal, so a short ASCII one is compared
+            // with no branch.
             Self::Equals(text)
                 if value.len() < WINDOW_LEN
                     && value.bytes().trim_ascii().len() == value.len()
@@ -58,7 +59,8 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// Leaves out each record that fails, even a bad one. An input that lacks the field keeps all.
+    /// Leaves out each record that fails the condition, even a bad one. If the input lacks the
+    /// field, all its records stay.
     pub(super) fn apply(&self, level: Level, records: &mut Records) {
         if !records.input.has_field(self.field) {
             return;

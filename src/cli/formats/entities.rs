@@ -13,8 +13,8 @@ pub fn decode_attribute(value: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// Decodes each entity that ends in `;` and that `is_allowed`. Any other `&` is text, as it is
-/// between the pairs of a query.
+/// Decodes each entity that ends in `;` and that `is_allowed` accepts. Any other `&` stays, like
+/// those between the pairs of a query.
 pub fn decode(text: &[u8], mut is_allowed: impl FnMut(&[u8]) -> bool) -> Cow<'_, [u8]> {
     let (mut decoded, mut copied_len) = (Vec::new(), 0);
     for start in memchr::memchr_iter(b'&', text) {

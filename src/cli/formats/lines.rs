@@ -1,4 +1,4 @@
-//! The format in which each line is a text, and the cutter of every format that has lines.
+//! Cutting an input into chunks of lines, and the format `lines`, in which each line is a text.
 
 use super::{Chunk, Cutter, Layout, Opening, Purpose, Request, Splitter};
 use crate::cli::engine::{Failure, Feed, Framer, Pending};
@@ -34,10 +34,9 @@ impl<S: Splitter + Clone + 'static> Cutter for (LineCutter, S) {
 
 pub struct LineCutter {
     line_ends: LineEnds,
-    /// If endings are written out again, a CR must wait for the byte after it.
+    /// Whether line endings are printed. If so, a final CR must wait to see if an LF follows it.
     keeps_endings: bool,
-    /// The last chunk ended in a CR that did not wait, so the next may start with the rest of
-    /// that ending.
+    /// Whether the last chunk ended in a CR. If so, the next may start with the LF of that ending.
     follows_cr: bool,
 }
 

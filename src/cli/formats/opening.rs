@@ -1,4 +1,4 @@
-//! An input whose format is being settled. Every decision here waits for the bytes that it needs.
+//! An input whose format is being detected. Every decision here waits for the bytes that it needs.
 
 use std::sync::Arc;
 
@@ -39,8 +39,7 @@ pub(super) struct Opening<'a> {
     /// Whether the first input was a table or JSON Lines.
     pub follows_columns: bool,
 
-    // What a format may fill in.
-    /// The input's first chunk, which holds only its heading.
+    // The input's first chunk. A format may put its heading there, and it holds no records.
     pub chunk: &'a mut Chunk,
     pub input: &'a mut Input,
     pub layout: Layout,
@@ -55,7 +54,7 @@ impl<'a> Opening<'a> {
         input: &'a mut Input,
     ) -> Result<Self, Failure> {
         let bom = feed.skip_bom()?;
-        // With lines, even a blank one is answered at once.
+        // `--from lines` does not wait here, so that even a blank line is answered at once.
         let first_line = first_line(feed, request.format() != Some(FormatName::Lines))?;
         if request.encoding.is_none() && bom.is_empty() && is_utf16(&first_line) {
             let cause =
@@ -107,7 +106,7 @@ fn first_line(feed: &mut Feed, skips_blank_lines: bool) -> Result<Vec<u8>, Failu
             return Ok(Vec::new());
         }
         let rest = &text.bytes()[blank_len..text.len().min(blank_len + SAMPLE_LEN)];
-        // XML need have no line ends. A line of syslog starts with a number in the same brackets.
+        // XML may have no line ends, so a whole tag is enough. Syslog's `<134>` is no tag.
         let tag_len = memchr(b'>', rest)
             .filter(|_| rest[0] == b'<' && !rest[1].is_ascii_digit())
             .map(|at| at + 1);

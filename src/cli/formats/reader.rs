@@ -19,7 +19,7 @@ impl Inputs {
     }
 }
 
-/// Tests give their own, to choose the size of each read.
+/// Opens an input. Tests supply their own function, to choose the size of each read.
 type OpenOrigin = Box<dyn Fn(&Origin) -> io::Result<(Bytes, Readiness)> + Send>;
 
 pub struct Reader {
@@ -32,7 +32,8 @@ pub struct Reader {
     current: Option<(Feed, Box<dyn Cutter>)>,
     next_turn: u64,
     first_layout: Option<Layout>,
-    /// Several tables are printed as one, so the lines that follow each wait for the last.
+    /// The lines after the end of each table. Several tables are printed as one, so these come
+    /// last.
     trailers: Vec<u8>,
     has_failed: bool,
 }
@@ -95,7 +96,8 @@ impl Reader {
 
     fn defer_trailer(&mut self, chunk: &mut Chunk) -> Result<(), Failure> {
         if self.opened_count < self.inputs.origins().len() || !self.trailers.is_empty() {
-            // The blank row that came before the first is no longer next to it.
+            // The blank row that ended the first table is no longer next to these lines, so one is
+            // added.
             self.trailers
                 .extend((self.trailers.is_empty() && !chunk.passage.is_empty()).then_some(b'\n'));
             self.trailers.append(&mut chunk.passage);
@@ -130,7 +132,7 @@ impl Reader {
         opening.follows_columns =
             self.first_layout.as_ref().is_some_and(|first| *first != Layout::Lines);
         let cutter = open(&mut opening)?;
-        // An empty input, such as a log that was just rotated, lacks nothing.
+        // An empty input, such as a log that was just rotated, is not said to lack a field.
         let is_empty = opening.first_line.is_empty() && request.format() != Some(FormatName::Lines);
         if opening.input.has_fields.is_empty() && !is_empty {
             let refusal =

@@ -32,16 +32,16 @@ impl Column {
 #[derive(Clone)]
 pub struct Field {
     pub column: Column,
-    /// If not, an input may lack it, and its values are then empty.
+    /// Whether every input must have it. In an input that lacks it, its values are empty.
     pub is_needed: bool,
 }
 
 /// What a command takes the texts for.
 #[derive(Clone)]
 pub enum Content {
-    /// Anything at all, so that no format is detected unless a column is asked for.
+    /// Any text at all. No format is detected, unless a column is asked for.
     Keys,
-    /// URLs, of which every byte counts.
+    /// URLs to shorten, which are taken as they are written.
     Links,
     Pages(Rules),
 }
@@ -59,7 +59,7 @@ pub enum Purpose {
     Summarize,
     /// Counts pages, which the entries of a sitemap index are not.
     Count,
-    /// The same, for files that need not have the same columns.
+    /// Counts pages in files that need not have the same columns.
     Compare,
     /// Remembers pages as seen. The file need not have the columns, and may also be the output.
     Exclude,
@@ -83,7 +83,7 @@ pub struct Request {
     pub content: Content,
     pub purpose: Purpose,
     pub site: Option<Site>,
-    /// With none, each input's content decides.
+    /// The format that `--from` named. Without one, each input's content decides.
     pub from: Option<FormatName>,
     /// Each input takes its texts from the first of these that it has.
     pub columns: Vec<Column>,
@@ -133,7 +133,8 @@ impl Request {
 
     /// Allows for answers that are up to `len` bytes longer than their records.
     pub fn allow_for(&mut self, len: usize) {
-        // It may be in a record's text, in its answer and in the output.
+        // The extra bytes may be held three times: in a record's text, in its answer and in the
+        // output.
         self.pace.record_cost += 3 * len;
     }
 
@@ -144,7 +145,7 @@ impl Request {
         self.fields.len() - 1
     }
 
-    /// The purpose must be set, since only some inputs of a comparison need have the field.
+    /// Call this after `set_purpose`, because `compare` lets some of its inputs lack the field.
     pub fn add_condition(&mut self, column: Column, test: Test, is_negated: bool) {
         let field = self.add_field(column, !self.purpose.may_lack_column());
         self.conditions.push(Condition { field, test, is_negated });

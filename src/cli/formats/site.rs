@@ -1,4 +1,4 @@
-//! Where a text that starts with `/` is a path: on its record's own host, or on that of `--site`.
+//! Turning a path into a URL, with the record's own host or with that of `--site`.
 
 use fearless_simd::{Level, dispatch};
 
@@ -34,7 +34,7 @@ impl Site {
         path_start(text).map_or_else(|| text.to_vec(), with_site)
     }
 
-    /// The same for every record.
+    /// Puts the site before each record's text that is a path.
     pub(super) fn locate_all(&self, level: Level, records: &mut Records) {
         records.keep_given_texts();
         let (Texts { buffer, extents }, site) = (&mut records.texts, Texts::from_iter([&self.0]));
@@ -74,7 +74,8 @@ pub(super) fn put_on_hosts(request: &Request, records: &mut Records, hosts: &[Ex
             None => outcomes.reject(index, NO_SITE),
         }
         if buffer.span(path).has_any(simd, b"\\") {
-            // A browser would have sent a slash, so this one is text.
+            // A browser turns a backslash into a slash, so one that reached the server is part of a
+            // name.
             let pieces: Vec<_> = buffer.at(path).split(|&byte| byte == b'\\').collect();
             buffer.extend(&pieces.join(&b"%5C"[..]));
         } else {

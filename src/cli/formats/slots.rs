@@ -7,8 +7,8 @@ use fearless_simd::Simd;
 use crate::bytes::{Buffer, Extent};
 use crate::cli::records::{Outcome, Shown};
 
-/// Writes each record that is shown, and has `fill` write its answer in its slot. A slot is the
-/// part of a record that the answer replaces, which most often is empty.
+/// Writes each record that is shown, and has `fill` write the answer into the record's slot. A slot
+/// is the part of a record that the answer replaces, and it is usually empty.
 #[inline(always)]
 pub fn write_around<S: Simd, T: Copy>(
     simd: S,
@@ -17,7 +17,8 @@ pub fn write_around<S: Simd, T: Copy>(
     out: &mut Buffer,
     mut fill: impl FnMut(usize, Outcome, T, &mut Buffer),
 ) {
-    // From one slot to the next is one copy, unless records are left out between them.
+    // The text from one slot to the next is copied in one piece, unless records between are left
+    // out.
     let (records, mut unwritten) = (shown.records, Extent::default());
     let (buffer, wholes) = (&records.texts.buffer, &records.wholes);
     for (index, outcome) in shown.iter() {

@@ -9,7 +9,8 @@ pub fn is_code(text: &[u8]) -> bool {
     (1..=MAX_CODE_LEN).contains(&text.len()) && text.iter().all(is_digit)
 }
 
-/// The code that `text` is, or that it holds as a link. It is never a part of a longer one.
+/// `text` itself if it is a code, or else the code in it as a link. A code is never cut out of a
+/// longer one.
 pub fn code_in<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     let link = cut_at(b'#', text).0;
     let last_segment = |path: &'a [u8]| {
@@ -30,8 +31,8 @@ pub fn code_in<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     Some(code).filter(|code| is_code(code))
 }
 
-/// The code that `text` is or, if it is a short link, that is all of its path or all that follows
-/// `prefix`. Unlike [`code_in`], this leaves nothing out, so two different links never share a code.
+/// `text` itself if it is a code. If it is a short link, then its whole path, or all that follows
+/// `prefix`. Unlike [`code_in`], this drops no part, so two different links never give one code.
 pub fn exact_code<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     let whole =
         |code: &'a [u8]| Some(code.strip_suffix(b"/").unwrap_or(code)).filter(|code| is_code(code));

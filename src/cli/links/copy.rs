@@ -9,7 +9,7 @@ use rusqlite::backup::{Backup, StepResult};
 use super::files::{DATABASE, Files};
 use super::{LinkReader, LinksError, Result, schema};
 
-/// In one step, which is one read of `from` and one transaction on `to`.
+/// Copies in one step, which is one read of `from` and one transaction on `to`.
 fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
     match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
@@ -17,7 +17,7 @@ fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
     }
 }
 
-/// Replaces all of a database that has a log, whose page size a backup cannot change.
+/// Replaces the contents of a database in WAL mode, where a backup cannot change the page size.
 pub(super) fn copy_over(from: &Connection, to: &mut Connection) -> Result<()> {
     let page_size =
         |of: &Connection| of.pragma_query_value(None, "page_size", |row| row.get::<_, u32>(0));

@@ -11,12 +11,12 @@ use url::Url;
 
 use super::{LinksError, Result};
 
-/// Each file's name is the database's and one of these.
+/// The suffixes that turn the database's name into the name of each file.
 pub const DATABASE: &str = "";
 pub const LOG: &str = "-wal";
 pub const INDEX: &str = "-shm";
 pub const LOCK: &str = "-lock";
-/// More than one slice of a write takes, and than the coarsest clock of a file system.
+/// Longer than one slice of a write takes, and than a tick of the coarsest file system clock.
 pub const SETTLING_TIME: Duration = Duration::from_secs(2);
 
 pub struct Files {
@@ -33,7 +33,7 @@ pub struct Identity(u64, u128);
 pub struct Stamp(pub [Option<(Identity, u64, SystemTime)>; 2]);
 
 impl Stamp {
-    /// If so, any further change to the files will change the stamp.
+    /// Whether the last change is so long ago that any further change will give another stamp.
     pub fn has_settled(&self) -> bool {
         self.0
             .iter()
@@ -60,7 +60,7 @@ impl Files {
         self.path(suffix).metadata().ok()
     }
 
-    /// Runs `act` on one of the files. An error names that file, and one that is missing is none.
+    /// Runs `act` on one of the files. An error names that file, and a missing file gives `None`.
     pub fn on<T>(
         &self,
         suffix: &str,
@@ -97,8 +97,9 @@ impl Files {
         Stamp([DATABASE, LOG].map(|suffix| {
             let about = self.about(suffix)?;
             let time = match suffix {
-                // Unlike the time of the last write, this changes when a file is moved into place.
-                // For the log it would change too often: run by root, SQLite sets the log's owner.
+                // For the database, the time of the last status change is used, since moving a file
+                // into place changes that. The log's status changes too often: run by root, SQLite
+                // sets the log's owner.
                 #[cfg(unix)]
                 DATABASE => {
                     use std::os::unix::fs::MetadataExt;
@@ -134,7 +135,7 @@ impl Files {
         Ok(connection)
     }
 
-    /// Programs that still have them open keep them, along with the file that they belong to.
+    /// Removes the log and its index. A program that has the old database open keeps its copies.
     pub fn remove_log(&self) -> Result<()> {
         [INDEX, LOG]
             .iter()

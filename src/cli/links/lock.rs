@@ -19,7 +19,7 @@ const LOCK_VIOLATION: i32 = 33;
 pub struct Note(String);
 
 impl Note {
-    /// For a reader, which does not hold the lock.
+    /// Reads the note without holding the lock, as a reader must.
     pub fn read(files: &Files) -> Result<Self> {
         match files.on(LOCK, |path| fs::read(path)) {
             Err(LinksError::Beside(_, error))
@@ -57,7 +57,7 @@ fn is_open_elsewhere(files: &Files) -> bool {
     matches!(holder, Ok(Ok(Some(_))))
 }
 
-/// Windows removes no log that is open, so a writer that tries to fails.
+/// Windows does not remove a log that is open, so a writer that tries simply fails.
 #[cfg(windows)]
 fn is_open_elsewhere(_: &Files) -> bool {
     false
@@ -71,7 +71,7 @@ pub struct Lock {
 impl Lock {
     /// Waits for the other writers. No connection may be open.
     pub fn take(files: &Files) -> Result<Self> {
-        // SQLite would not say which of these it cannot write.
+        // Check each file here, because SQLite would not say which one it cannot write.
         for suffix in [DATABASE, LOG, INDEX] {
             files.on(suffix, |path| File::options().write(true).open(path))?;
         }

@@ -88,7 +88,7 @@ fn as_text(bytes: &[u8]) -> ValueRef<'_> {
     ValueRef::Text(bytes)
 }
 
-/// In this order, each page of a table is visited once. Equal keys keep theirs.
+/// Sorts by key, so that each page of a table is visited once. Equal keys keep their order.
 fn in_key_order<'a, T>(items: &'a [T], key_of: impl Fn(&'a T) -> &'a [u8]) -> Vec<&'a T> {
     let rank = |key: &[u8]| {
         u64::from_be_bytes(std::array::from_fn(|at| key.get(at).copied().unwrap_or(0)))

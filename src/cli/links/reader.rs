@@ -47,8 +47,8 @@ impl LinkReader {
         self.read(|_, _| Ok(()))
     }
 
-    /// Shows `found` the link of each code, by its index, until that returns false. A code may come
-    /// more than once, and the last time counts.
+    /// Calls `found` with the index and link of each code, until it returns false. If a read is
+    /// retried, a code comes again, and the last call counts.
     pub fn look_up(
         &mut self,
         codes: &[(usize, &[u8])],
@@ -74,8 +74,8 @@ impl LinkReader {
         Ok(true)
     }
 
-    /// Has `add` make a piece of the links after `last`, in code order, until it returns false.
-    /// `last` is then the last code that it saw, or `None` if there are no more.
+    /// Reads the links after `last` in code order, and has `add` put each into a piece of output
+    /// until it returns false. `last` is then the last code seen, or `None` if there are no more.
     pub fn list<P: Default>(
         &mut self,
         last: &mut Option<Vec<u8>>,
@@ -100,8 +100,8 @@ impl LinkReader {
         })
     }
 
-    /// Runs `query` on one state of the database, perhaps after false starts. It is given the
-    /// `SELECT` that makes links of any version.
+    /// Runs `query` on one consistent state of the database, and retries it if need be. `query` is
+    /// given a `SELECT` of links that suits the database's format.
     pub(super) fn read<T>(
         &mut self,
         mut query: impl FnMut(&Connection, &str) -> Result<T>,
@@ -118,7 +118,8 @@ impl LinkReader {
         patiently(|| self.try_read(&Files::at(&self.path)?, &mut run))
     }
 
-    /// It fails as locked if the files changed under the read, so that it is tried again.
+    /// If the files changed during the read, it fails as if they were locked, and so is tried
+    /// again.
     fn try_read<T>(
         &mut self,
         files: &Files,

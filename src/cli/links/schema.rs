@@ -16,8 +16,8 @@ const STEPS: [&str; VERSION as usize] = [
      CREATE TABLE other_codes (url_crc INTEGER NOT NULL, code TEXT NOT NULL, PRIMARY KEY (url_crc, code)) WITHOUT ROWID",
 ];
 
-/// Refuses another program's file or a newer one before SQLite can touch it, as it would to recover
-/// it. Returns whether its header says that it uses a log.
+/// Refuses a file of another program or a newer release. This comes before SQLite opens it, since
+/// SQLite might change it in order to recover it. Returns whether the file uses a log.
 pub fn check(files: &Files) -> Result<bool> {
     let header = files.header()?;
     let number_at = |at: usize| header.get(at..)?.first_chunk().copied().map(i32::from_be_bytes);
@@ -47,7 +47,7 @@ pub fn version(connection: &Connection) -> Result<i32> {
     }
 }
 
-/// A dump keeps neither number of the header, so such a file is known by having exactly our tables.
+/// A database rebuilt from a dump has no application ID or version, so it is known by its tables.
 fn restored_version(connection: &Connection) -> Result<Option<i32>> {
     let tables = |connection: &Connection| {
         let sql = "SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema \

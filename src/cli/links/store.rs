@@ -24,14 +24,14 @@ pub struct NewLink<'a> {
     pub index: usize,
     pub code: &'a [u8],
     pub url: &'a [u8],
-    /// With none, a link that is there already keeps its own.
+    /// If this is `None`, a link that is stored already keeps its status.
     pub status: Option<Status>,
 }
 
 /// A record's index, and the code that it gets in place of its CRC-32 code.
 pub type Exception = (usize, std::result::Result<Vec<u8>, Problem>);
 
-/// Of a claim that [`settle_claims`] had to give a longer code.
+/// The exception for a claim that [`settle_claims`] had to give a longer code.
 pub fn exception((index, code): (usize, Option<ShortCode>)) -> Exception {
     (index, code.map(|code| code.as_bytes().to_vec()).ok_or(UrlError::CodesTaken.into()))
 }
@@ -58,7 +58,8 @@ impl LinkWriter {
                     None => listed_crcs.insert(few_listed_crcs(connection, 4 * claims.len())?),
                 };
                 let mut statements = Statements::new(connection)?;
-                // In code order, claims and URLs lie all over memory.
+                // In code order, claims and URLs lie all over memory, so they are fetched ahead of
+                // time.
                 for &claim in steps
                     .inspect(|step| step.iter().for_each(|claim| prefetch(urls.at(claim.link))))
                     .flatten()
@@ -276,8 +277,8 @@ impl<'a> Statements<'a> {
         Ok(codes)
     }
 
-    /// The code that a URL has already, if it may have several. An active one comes before a
-    /// disabled one, and then a derived one before a chosen one.
+    /// The code that a URL has already. Of several, an active one is chosen before a disabled one,
+    /// and then a derived one before one that a user chose.
     fn held_code(
         &mut self,
         claim: &Claim,

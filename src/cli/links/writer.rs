@@ -1,8 +1,8 @@
 //! Writing in slices. Each is one short transaction, after which the log is emptied into the file.
 //!
-//! So the one file holds every link, a killed writer leaves only a short log for readers to go
-//! through, and other writers get their turn. Each slice opens the file anew, and so follows a
-//! replaced one.
+//! As a result, the database file alone holds every link, a killed writer leaves only a short log,
+//! and other writers get their turn. Each slice opens the file anew, so it notices if the file was
+//! replaced.
 
 use std::fs::File;
 use std::io;
@@ -21,7 +21,7 @@ use crate::cli::terminal::file_name;
 
 const MAX_SLICE_TIME: Duration = Duration::from_millis(150);
 const MAX_SLICE_LOG_LEN: u64 = 16 << 20;
-/// So many items are written between two looks at those limits.
+/// How many items are written before those limits are checked again.
 const STEP_LEN: usize = 256;
 /// How many poll intervals emptying the log waits for readers. pageid's own need far fewer.
 const MAX_POLLS_FOR_READERS: i32 = 800;
@@ -30,7 +30,8 @@ pub struct LinkWriter {
     path: PathBuf,
     /// In a dry run, a copy of the database that takes all the writes.
     stand_in: Option<Connection>,
-    /// Another program kept the last slice in the log, so it is not waited for again.
+    /// Whether another program stopped the log from being emptied. If so, later slices do not wait
+    /// for it.
     is_log_held: bool,
 }
 
@@ -51,7 +52,7 @@ impl LinkWriter {
         Self::open(path)
     }
 
-    /// It acts as [`Self::create`]'s would, and changes no file.
+    /// A writer that behaves as one from [`Self::create`] does, but changes no file.
     pub fn dry_run(path: &Path) -> Result<Self> {
         let stand_in = match staged_copy(path) {
             Err(LinksError::Missing) => scratch(),
@@ -64,7 +65,8 @@ impl LinkWriter {
     pub fn restore(path: &Path, staged: &Connection) -> Result<()> {
         create_if_missing(path)?;
         let (mut writer, files) = (Self::at(path), Files::at(path)?);
-        // A file with no header is known to have been ours only by the lock file beside it.
+        // A file with no valid header is replaced only if our lock file beside it shows that it was
+        // ours.
         let is_wreck = |error: &LinksError| match error {
             LinksError::NoDatabase => files.about(LOCK).is_some(),
             error => matches!(error, LinksError::Damaged),
@@ -91,7 +93,7 @@ impl LinkWriter {
         writer.finish()
     }
 
-    /// Says so if the one file is not a whole copy of the database.
+    /// Warns if some links are still only in the log, where a copy of the file would miss them.
     pub fn finish(mut self) -> Result<()> {
         if std::mem::take(&mut self.is_log_held) {
             self.slice(|_| Ok(()))?;
@@ -105,7 +107,7 @@ impl LinkWriter {
         Ok(())
     }
 
-    /// Runs `job` again if the file was replaced in the middle of it. It must do no harm twice.
+    /// Runs `job`, and runs it again if the file was replaced meanwhile. It must be safe to repeat.
     pub(super) fn on_one_file<T>(
         &mut self,
         mut job: impl FnMut(&mut Self) -> Result<T>,
@@ -202,7 +204,8 @@ fn connect(files: &Files, lock: &mut Lock) -> Result<Connection> {
         "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 0",
     )?;
     if !uses_log {
-        // Both change only the file's header. A journal, if left behind, would stop readers.
+        // Both statements change only the header. They use no journal, since one left behind would
+        // stop readers.
         let id = schema::APPLICATION_ID;
         connection.execute_batch(&format!(
             "PRAGMA journal_mode = MEMORY; PRAGMA application_id = {id}; PRAGMA journal_mode = WAL"

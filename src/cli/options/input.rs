@@ -90,7 +90,7 @@ impl InputOptions {
         (request.encoding, request.skips_invalid) = (self.encoding, self.skip_invalid);
         request.set_purpose(purpose);
         self.host_column.iter().for_each(|column| request.add_host_field(column.clone()));
-        // What the files of `--exclude` hold is seen, whatever its fields say.
+        // Every page in a file of `--exclude` counts as seen, so conditions do not apply to it.
         if request.purpose != Purpose::Exclude {
             for (column, test, is_negated) in self.conditions.iter().cloned() {
                 request.add_condition(column, test, is_negated);

@@ -87,7 +87,7 @@ impl SiteOption {
     }
 }
 
-/// Not left to clap, whose message would show a password.
+/// This is not left to clap, whose message would show a password.
 fn parse_url(option: &str, url: &str) -> Result<Base> {
     url.parse().map_err(|error| anyhow!("{option}: {error} in {}", quoted(url.as_bytes())))
 }
@@ -141,19 +141,12 @@ impl RuleOptions {
             strip_extensions: self.strip_extension,
             base: self.base.map(|base| parse_url("--base", &base)).transpose()?,
         };
-        let mut rules = match (&self.rules_file, self.rules) {
+        let rules = match (&self.rules_file, self.rules) {
             (Some(path), _) => read_rules_file(path)?,
             (None, RulesName::Page) => Rules::default(),
             (None, RulesName::Php) => Rules::Php,
         };
-        match &mut rules {
-            Rules::Page(rules) => rules.add(given),
-            Rules::Php => ensure!(
-                given == PageRules::default(),
-                "the PHP rule set is the PHP recipe exactly, and takes no other rule option"
-            ),
-        }
-        Ok(rules)
+        Ok(rules.with(Rules::Page(given))?)
     }
 }
 

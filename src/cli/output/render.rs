@@ -44,7 +44,7 @@ fn write_objects(request: &Request, shown: Shown, answers: &mut Answers, out: &m
     let names = [answers.text_name, answers.number_name.map(|(name, _)| name)];
     let starts: Texts =
         names.map(|name| name.map(json::member_start).unwrap_or_default()).into_iter().collect();
-    // An argument's line breaks need no stand-in here.
+    // JSON can show an argument's line breaks as they are.
     let is_argument = records.input.name.is_none();
     dispatch!(request.level, simd => for (index, outcome) in shown.iter() {
         out.extend(b"{\"input\":");

@@ -1,4 +1,4 @@
-//! Adding a rule option to the rules, to see what it does. `explain` and `suggest` both work so.
+//! Adding one option to the rules, which is how `explain` and `suggest` find out what it does.
 
 use percent_encoding::percent_decode;
 

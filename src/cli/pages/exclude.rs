@@ -1,8 +1,8 @@
 //! Reading the pages that `unique --exclude` counts as seen.
 //!
-//! Such a file may mix the output of `canon` with that of earlier runs. A canonical form can read as
-//! another page (under `--base`) or as none (under `--from text`), so each line that could be a
-//! form also counts as the page with that very form.
+//! Such a file may mix URLs with the canonical forms that `canon` prints. Read as a URL, a form can
+//! give another page (under `--base`) or none (under `--from text`). So a line that could be a form
+//! also counts as the page that has exactly that form.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -34,7 +34,8 @@ pub fn read_excluded(mut job: Job, mut finder: PageFinder, seen: &Arc<SeenPages>
                 (records.whole(index).bytes().trim_ascii(), records.outcomes.is_good(index));
             if could_be_form(line) && !(is_good && *line == finder.forms[index]) {
                 finder.digests.push(Digest::of(line));
-                // A form such as `intranet/x` is no URL by itself, but an ID never has a slash.
+                // A form such as `intranet/x` is no URL by itself. Its slash tells it from a line
+                // with an ID.
                 bare_forms.extend(line.contains(&b'/').then_some(index));
             }
         }

@@ -33,7 +33,7 @@ impl Default for SeenPages {
 }
 
 impl SeenPages {
-    /// Every chunk must come here once.
+    /// Marks each record whose page was met before. It must be called once for every chunk.
     pub fn mark_repeats(
         &self,
         records: &mut Records,
@@ -76,7 +76,7 @@ impl SeenPages {
         })
     }
 
-    /// It must come between two runs that share the pages.
+    /// Call this between two runs that share the pages.
     pub(super) fn end_run(&self) {
         self.0.between_runs(|_| ());
     }

@@ -1,7 +1,8 @@
 //! A table of pages in several parts, so that threads can look pages up side by side.
 //!
-//! An ID's last bits choose its part. Each chunk goes through the parts in the same order, and
-//! through each after the chunk before it, so what it finds never depends on the threads.
+//! The last bits of an ID choose its part. Each chunk visits the parts in the same order, and
+//! enters a part only after the chunk before it has left. So the result never depends on the
+//! threads.
 
 use std::io;
 
@@ -22,7 +23,7 @@ pub fn staggered<const N: usize, const KEY_LEN: usize>(part: usize) -> FlatTable
 /// The indices of a chunk's digests, by part.
 #[derive(Clone, Default)]
 pub struct Groups {
-    /// Each part has room for them all, so that none is counted first.
+    /// Each part has room for every index, so that they need not be counted first.
     indices: Vec<u32>,
     bounds: [(usize, usize); PART_COUNT],
 }
@@ -39,7 +40,8 @@ impl Groups {
         self.indices.resize(PART_COUNT * digests.len(), 0);
         self.bounds = std::array::from_fn(|part| (part * digests.len(), part * digests.len()));
         for (first, block) in (0..).step_by(BLOCK_LEN).zip(digests.chunks(BLOCK_LEN)) {
-            // A byte for each part. Counting in memory, each digest would wait for the one before.
+            // One word holds a byte of count for each part. With counts in memory, each digest
+            // would wait for the store of the one before.
             let mut counts = 0_u64;
             for (index, &digest) in (first..).zip(block) {
                 let part = Self::part_of(digest);
@@ -61,7 +63,7 @@ impl<T> Split<T> {
         Self(std::array::from_fn(|number| InTurn::new(part(number))))
     }
 
-    /// Shows each part its group. Every chunk must come here once.
+    /// Calls `visit` with each part and its group. It must be called once for every chunk.
     pub fn visit(
         &self,
         turn: u64,

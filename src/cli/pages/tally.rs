@@ -48,9 +48,9 @@ pub struct Tally {
 
 /// The table holds only 32 bits of each digest, which keeps it small enough to stay in cache.
 struct Part {
-    /// Those bits, and then one more than the number of the first row to have them.
+    /// Each entry is those 32 bits, and then 1 plus the number of the first row that has them.
     numbers: FlatTable<8, 4, 75>,
-    /// The rows whose bits an earlier row has.
+    /// The rows whose 32 bits are the same as an earlier row's.
     others: HashMap<Digest, usize>,
     /// Each row is a digest and then its totals.
     cells: HugeVec<u64>,
@@ -68,7 +68,7 @@ fn cells_of(Digest(bytes): Digest) -> [u64; DIGEST_CELLS] {
 pub struct Entries {
     /// Each record's row, and whether it was the first to have it.
     each: Vec<(Row, bool)>,
-    /// The indices of those that were.
+    /// The indices of the records that made a new row.
     new: Selection,
     groups: Groups,
 }
@@ -92,8 +92,8 @@ impl Tally {
         }
     }
 
-    /// Has `add` add each good record to the totals of its text, or fail if one overflows. Every
-    /// chunk must come here once.
+    /// Calls `add` with each good record and the totals of its text. `add` fails if a total
+    /// overflows. This must be called once for every chunk.
     #[inline(never)]
     pub fn add_all(
         &self,
@@ -137,7 +137,7 @@ impl Tally {
                         Ok(())
                     },
                 )?;
-                // A loop of its own, by when the rows are in cache.
+                // This is a second loop, so that the rows have reached the cache by now.
                 for &index in group {
                     let (digest, (row, is_new)) =
                         (digests[index as usize], &mut each[index as usize]);
@@ -197,7 +197,7 @@ impl Totals {
         self.in_part(&self.parts[row.part()], row)
     }
 
-    /// Those of every text from `start` on, in order.
+    /// The totals of every text from `start` on, in order.
     pub fn each_from(&self, start: usize) -> impl Iterator<Item = &[u64]> {
         let parts = self.parts.each_ref().map(|cells| &**cells);
         self.rows[start..].iter().map(move |&row| self.in_part(parts[row.part()], row))

@@ -8,7 +8,7 @@ use super::{Outcome, Records};
 use crate::bytes::{Buffer, Texts};
 use crate::number::NumberFormat;
 
-/// A text, a number or both for every record. Where only one is printed, that is the number.
+/// The answer of each record: a text, a number or both. If only one is printed, it is the number.
 #[derive(Clone, Default)]
 pub struct Answers {
     /// The names that they have in JSON, if the command gives them.

@@ -1,4 +1,4 @@
-//! The one count of what became of every record of a run. `audit` and the closing messages read it.
+//! Counting what became of every record of a run. `audit` and the closing messages both read this.
 
 use std::ops::Index;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The one reading of line ends, for every format.
+//! Finding line endings. Every format uses this code.
 
 use fearless_simd::{Level, dispatch};
 use memchr::{memchr, memchr_iter, memchr2_iter};
@@ -42,7 +42,7 @@ impl LineEnds {
         }
     }
 
-    /// The length of `text`, less a tail whose meaning depends on what comes next.
+    /// The length of `text` without any final CRs whose meaning depends on the bytes still to come.
     pub fn settled_len(self, text: &[u8], is_whole: bool) -> usize {
         text.len() - if is_whole { 0 } else { self.trailing_crs(text) }
     }
@@ -87,7 +87,7 @@ impl LineEnds {
         byte == b'\n' || (byte == b'\r' && self != Self::Lf)
     }
 
-    /// Each line of `text`, without its ending, for a look at a few.
+    /// Each line of `text`, without its ending. It is too slow for every line of an input.
     pub fn lines(mut self, text: &[u8]) -> impl Iterator<Item = Extent> {
         let mut start = 0;
         std::iter::from_fn(move || {

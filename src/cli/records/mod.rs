@@ -27,7 +27,8 @@ pub struct Input {
     pub name: Option<String>,
     /// How many inputs came before it.
     pub number: usize,
-    /// If so, U+FFFD stands for bytes that could not be decoded.
+    /// Whether it was in another encoding. If so, U+FFFD stands for bytes that could not be
+    /// decoded.
     pub is_decoded: bool,
     /// Whether `1,5` is one and a half in its fields.
     pub has_decimal_comma: bool,
@@ -71,7 +72,7 @@ pub struct Records {
     pub line_count: usize,
     /// For each record that was [pushed](Self::push), the lines of the chunk before it.
     lines_before: Vec<usize>,
-    /// Each text as the input has it. It is empty if the texts still are that.
+    /// Each text as the input has it. This is empty as long as no text has been changed.
     given: Vec<Extent>,
     offsets: Offsets,
 }

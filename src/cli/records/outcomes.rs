@@ -10,14 +10,14 @@ pub enum Outcome {
     Good,
     /// A blank line or a comment. It has no answer, and is no error.
     BlankLine,
-    /// The same for a row, an object or an entry whose text is empty.
+    /// A row, an object or an entry whose text is empty. It has no answer, and is no error.
     BlankRow,
     Bad,
     /// A good record of a page that was met before. It is not printed.
     Repeat,
     /// It failed a condition of `--where`. It is not printed, and is no error.
     LeftOut,
-    /// No record after all, such as a header that comes again. A note counts it.
+    /// A line that turned out to be no record, such as a repeated header. A note counts it.
     PassedOver,
 }
 
@@ -25,7 +25,7 @@ impl Outcome {
     pub const COUNT: usize = Self::PassedOver as usize + 1;
 }
 
-/// Which texts that are no URL a format takes for blank, and not for bad.
+/// Which texts a format counts as blank. Any other text that is no URL is bad.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Blanks {
     #[default]
@@ -76,7 +76,7 @@ impl Outcomes {
         self.set(index, outcome);
     }
 
-    /// For the rules to report bad URLs to.
+    /// A callback for the rules to report bad URLs to.
     pub fn rejecter(&mut self) -> impl FnMut(usize, UrlError) {
         |index, error| self.reject(index, error)
     }
@@ -99,7 +99,7 @@ impl Outcomes {
         self.each[index] == Outcome::Good
     }
 
-    /// If not, they may be all the same.
+    /// A quick test. If it is false, the records may still all be good.
     pub fn are_surely_good(&self) -> bool {
         !self.has_changed
     }

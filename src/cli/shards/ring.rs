@@ -61,7 +61,8 @@ pub fn parse_nodes(list: &str) -> Result<Vec<Node>, NodesError> {
 pub struct Ring {
     /// In Java's order, which is signed.
     points: Vec<i64>,
-    /// The node of each point, and once more that of the first, for hashes past the last.
+    /// The node of each point. The first point's node is repeated at the end, for hashes past the
+    /// last.
     owners: Vec<usize>,
 }
 
@@ -99,7 +100,7 @@ pub fn key_tag(key: &[u8]) -> &[u8] {
         let closes = |at: usize| at > 0 && rest[at] == b'}';
         match (0..rest.len()).find(|&at| closes(at) || starts_with_line_break(&rest[at..])) {
             Some(at) if closes(at) => return &rest[..at],
-            // No later `{` on this line can do better.
+            // The line ends before any `}`, so no later `{` on it can match either.
             Some(at) => rest = &rest[at..],
             None => break,
         }

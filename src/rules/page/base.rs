@@ -13,7 +13,8 @@ use crate::rules::{Canonicalizer, PageRules, Rules, UrlError};
 /// The URL that relative links are resolved against. Make one with `str::parse`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Base {
-    /// `scheme://host/folder/file?query`, with no dot segments. The other fields end its prefixes.
+    /// `scheme://host/folder/file?query`, with no dot segments. The other fields are lengths of its
+    /// prefixes.
     url: Vec<u8>,
     scheme_end: usize,
     origin_end: usize,
@@ -25,7 +26,7 @@ impl FromStr for Base {
     type Err = UrlError;
 
     fn from_str(text: &str) -> Result<Self, UrlError> {
-        // Keeping case, the canonical form loses nothing that any option could show.
+        // With case kept, the canonical form still has everything that any option could need.
         let rules = Rules::Page(PageRules { keep_case: true, ..PageRules::default() });
         let mut canonicalizer = Canonicalizer::new(Level::baseline(), &rules);
         let canonical = canonicalizer.canonical(text.as_bytes())?;

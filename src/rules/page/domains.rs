@@ -1,8 +1,8 @@
-//! Finding the longest listed domain that a form's host is, or lies under.
+//! Finding the longest listed domain that covers a form's host.
 //!
-//! Most hosts lie under none, and a sieve says so without a look-up. It has a bit for each listed
-//! domain, and one for its last three labels. So a host needs a closer look only if the bit is set
-//! for its own last two or three.
+//! Most hosts are covered by none, and a sieve of bits says so without a look-up. Each listed
+//! domain sets a bit for itself, and one for its last three labels. So a host needs a look-up only
+//! if the bit for its own last two or three labels is set.
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -37,8 +37,8 @@ impl Domains {
         Self { values, sieve, has_top_level }
     }
 
-    /// If not, `get` would find nothing. `label_ends` has a bit just past each label of the host
-    /// that starts `form`, or is 0 if that is not known.
+    /// A quick test: if it is false, `get` would find nothing. `label_ends` has a bit just past
+    /// each label of the host that starts `form`, or is 0 if those places are not known.
     #[inline(always)]
     pub fn may_have(&self, form: &[u8; WINDOW_LEN + 8], label_ends: u64) -> bool {
         let (mut rest, mut starts) = (label_ends, [0; 4]);
@@ -85,7 +85,7 @@ impl Domains {
     }
 }
 
-/// From the first bytes of a name, whatever follows it, and its length.
+/// A name's bit in the sieve. It depends only on the name's length and its first bytes.
 #[inline(always)]
 fn sieve_bit(head: &[u8; 8], len: usize) -> usize {
     /// For each length, the bits of the bytes that are in the name.

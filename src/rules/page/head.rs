@@ -1,4 +1,4 @@
-//! The one cut of a URL under the page rules: where its scheme, user, host and port lie.
+//! Finding a URL's scheme, user, host and port under the page rules.
 
 use crate::rules::parts::{Parts, cut_credentials, is_scheme_byte};
 
@@ -9,7 +9,7 @@ pub struct Head<'a> {
     pub scheme: Option<&'a [u8]>,
     /// Whether the text begins with its host, having neither a scheme nor `//`.
     pub is_bare: bool,
-    /// The next three together.
+    /// The credentials, host and port together.
     pub authority: &'a [u8],
     pub credentials: Option<&'a [u8]>,
     pub host: &'a [u8],

@@ -21,7 +21,7 @@ pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
     out.clear();
     let text = str::from_utf8(head.host).map_err(|_| UrlError::NotUtf8)?;
     if text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<Ipv4Addr>().is_ok() {
-        // Only an address in its normal form parses so.
+        // Only an IP address that is in its normal form already gets here.
         out.extend(head.host);
         return Ok(());
     }
@@ -52,7 +52,7 @@ pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
 }
 
 fn parse(text: &str) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
-    // The standard only lower-cases an ASCII name, where the crate would check its punycode.
+    // The standard only lower-cases an ASCII name, but the crate would also check its punycode.
     if text.is_ascii() && !text.starts_with('[') {
         let decoded = Cow::from(percent_decode_str(text));
         if decoded.is_ascii() && !ends_in_number(&decoded) {
@@ -66,7 +66,7 @@ fn parse(text: &str) -> Result<Host<Cow<'_, [u8]>>, UrlError> {
     })
 }
 
-/// Such a host is an IPv4 address, or bad.
+/// A host whose last label is a number must be an IPv4 address, or it is bad.
 fn ends_in_number(name: &[u8]) -> bool {
     match name.strip_suffix(b".").unwrap_or(name).rsplit(|&byte| byte == b'.').next() {
         Some([b'0', b'x' | b'X', digits @ ..]) => digits.iter().all(u8::is_ascii_hexdigit),

@@ -83,8 +83,8 @@ impl PageParser {
         for index in with_rest.iter() {
             let (url, page, start) = (urls.span(index), forms.extents[index], forms.buffer.len());
             let rest = url.skip(url.len() - rest_lens[index]);
-            // A short rest is checked with the end of its page, so that nearly every text fills a
-            // window and takes the same branch.
+            // A short query is checked together with the end of its path. Then nearly every check
+            // covers a whole window, and the CPU can predict its branches.
             let checked = url.skip(url.len().saturating_sub(rest.len().max(WINDOW_LEN)));
             if !checked.is_printable(simd) && !is_clean(simd, rest) {
                 unwritten.insert(index);
@@ -111,7 +111,8 @@ impl PageParser {
         Ok(())
     }
 
-    /// What [`split`](split::split) is given of `text`, cut as it cuts it.
+    /// The parts of `text` after it is trimmed and resolved, as [`split`](split::split) would cut
+    /// them.
     pub fn parts<'a>(&'a mut self, text: Span<'a>) -> Option<Parts<'a>> {
         let mut url = text.narrow(trim_bytes(text.bytes()).ok()?.as_bytes());
         if let Some(base) = &self.base {

@@ -38,7 +38,8 @@ struct Names {
 }
 
 impl Names {
-    /// With those of `rules` added. Its `only_params` replace the others if it `sets_only`.
+    /// Adds the names in `rules`. If `sets_only` is true, its `only_params` replace the earlier
+    /// ones.
     fn with(mut self, rules: &PageRules, sets_only: bool) -> Self {
         let spelled = |names: &[String], marked: fn(&[u8]) -> Vec<u8>| {
             let spell = |name: &String| {
@@ -91,7 +92,7 @@ pub struct Styles {
     pub hosts: Option<Domains>,
     /// Hosts with equal tables share a style, which is made when the first of them is met.
     others: Vec<(HostTable, OnceLock<Box<Style>>)>,
-    /// What the tables start from.
+    /// The options at the top of the rules file, which each table starts from.
     top: (PageRules, Names),
 }
 
@@ -113,7 +114,7 @@ impl Styles {
         Arc::new(Self { default, hosts, others, top })
     }
 
-    /// The style of a form, of which the host at least is written. `label_ends` is as for
+    /// The style for a form, of which at least the host has been written. `label_ends` is as for
     /// [`Domains::may_have`].
     #[inline(always)]
     pub fn of<S: Simd>(&self, simd: S, form: Span, label_ends: u64) -> &Style {

@@ -29,11 +29,12 @@ pub fn is_clean<S: Simd>(simd: S, text: Span) -> bool {
     text.is_printable(simd) || is_clean_utf8(simd, text)
 }
 
-/// Whether `text` starts in ASCII, and has only printable ASCII and the usual sequences of two and
-/// three bytes, the last of which is no kind of space.
+/// A quick test for clean text that is not all ASCII. The text must start with ASCII, and hold only
+/// printable ASCII and common UTF-8 sequences of two or three bytes. It must not end in any kind of
+/// space.
 #[inline(always)]
 fn is_clean_utf8<S: Simd>(simd: S, text: Span) -> bool {
-    // The continuation bytes that the window before left owing.
+    // `owed` marks the continuation bytes that a sequence from the window before still needs.
     let (mut faults, mut owed) = (0, 0);
     for at in (0..=text.len()).step_by(WINDOW_LEN) {
         let (window, inside) = (text.window(simd, at), text.inside(at));

@@ -1,4 +1,4 @@
-//! The canonical writer: from either splitter's [`Address`] to the canonical form.
+//! The canonical writer, which turns a URL that has been split into its canonical form.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use super::style::{Style, Styles, without_www};
 use crate::bytes::{Buffer, Span, WINDOW_LEN};
 use crate::number::write_decimal;
 
-/// What either splitter hands to the writer.
+/// A URL that has been split, by a fast route or by the general one.
 #[derive(Clone, Copy)]
 pub struct Address<'a> {
-    /// In its final form, but for case and `www.`.
+    /// The host in its final form, except for its case and any `www.`.
     pub host: Span<'a>,
     /// A bit just past each label of a plain host, or else 0.
     pub label_ends: u64,

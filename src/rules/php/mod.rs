@@ -53,7 +53,8 @@ impl Php {
         Ok(())
     }
 
-    /// The recipe keeps the length of the host, which may hold any byte.
+    /// The host may hold any byte here, so it is found by its length, which the recipe does not
+    /// change.
     pub fn parts_of_form<'a>(form: &'a [u8], given: &Parts) -> Parts<'a> {
         let (host, tail) = form.split_at(given.host.len());
         Parts { host, ..Parts::of_tail(tail) }

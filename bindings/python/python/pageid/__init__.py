@@ -1,75 +1,8 @@
 """Stable 64-bit IDs for web pages, by the same rules as the `pageid` command."""
 
-from __future__ import annotations
+from ._columns import canonicals, page_ids
+from ._native import UrlError, canonical, page_id
+from ._rules import Rules
+from ._sql import register
 
-import json
-import os
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Literal
-
-from ._native import CompiledRules, UrlError, canonical, canonicals, page_id, page_ids
-
-__all__ = ["Rules", "UrlError", "canonical", "canonicals", "page_id", "page_ids"]
-
-_Source = tuple[str, str | None, str | None]
-
-
-class Rules(CompiledRules):
-    """Which URLs count as one page: the command's rule options, `rules="php"`, or a rules file.
-
-    A pickle holds the file's text, so it works on machines that lack the file.
-    """
-
-    _source: _Source
-
-    def __new__(  # noqa: PYI034
-        cls,
-        *,
-        file: str | os.PathLike[str] | None = None,
-        base: str | None = None,
-        rules: Literal["page", "php"] = "page",
-        keep_case: bool = False,
-        keep_fragment: bool = False,
-        keep_routes: bool = False,
-        only_param: Sequence[str] = (),
-        strip_param: Sequence[str] = (),
-        strip_path_param: Sequence[str] = (),
-        strip_query: bool = False,
-        strip_tracking: bool = False,
-        strip_trailing_slash: bool = False,
-        strip_www: bool = False,
-    ) -> Rules:
-        options = {
-            "rules": rules if rules != "page" else None,
-            "keep-case": keep_case,
-            "keep-fragment": keep_fragment,
-            "keep-routes": keep_routes,
-            "only-param": only_param,
-            "strip-param": strip_param,
-            "strip-path-param": strip_path_param,
-            "strip-query": strip_query,
-            "strip-tracking": strip_tracking,
-            "strip-trailing-slash": strip_trailing_slash,
-            "strip-www": strip_www,
-        }
-        # These JSON values are TOML too, so one parser checks options and files alike.
-        toml = "".join(
-            f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
-            for key, value in options.items()
-            if value
-        )
-        if file is None:
-            return _compile((toml, None, base))
-        if toml:
-            raise ValueError("a rules file takes no other option but base")
-        return _compile((Path(file).read_text(encoding="utf-8"), os.fspath(file), base))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _compile, (self._source,)
-
-
-def _compile(source: _Source) -> Rules:
-    rules = CompiledRules.__new__(Rules, *source)
-    rules._source = source
-    return rules
+__all__ = ["Rules", "UrlError", "canonical", "canonicals", "page_id", "page_ids", "register"]

@@ -31,7 +31,8 @@ fn parse(cell: &[u8], may_have_commas: bool) -> Option<u64> {
     first.iter().chain(groups.flatten()).try_fold(0, append)
 }
 
-/// pandas saves `7.0` once a column has a gap. Three zeros stay, since `7.000` may be thousands.
+/// Drops `.0` or `.00`, which pandas writes once a column has a gap. `.000` stays, since `7.000`
+/// may mean seven thousand.
 fn without_zero_decimals(cell: &[u8], may_have_commas: bool) -> &[u8] {
     match cell {
         [whole @ .., b'.', b'0'] | [whole @ .., b'.', b'0', b'0'] => whole,

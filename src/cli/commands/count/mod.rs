@@ -34,7 +34,8 @@ pub fn run(Args { files, listing, rules }: Args, level: Level) -> Result<Status>
     let mut job = files.job(request, Purpose::Count)?;
     job.request.needs_utf8 = listing.json;
 
-    // A page has its count, and then its sum if there is one. A spelling has its page's row before those.
+    // A page's totals are its count and, with `--sum`, its sum. A spelling's totals start with the
+    // row of its page, and then have the same.
     let width = 1 + usize::from(summed.is_some());
     let tallies = Arc::new((Tally::new(width), listing.spellings.then(|| Tally::new(1 + width))));
     let (shared, threads) = (Arc::clone(&tallies), job.threads);

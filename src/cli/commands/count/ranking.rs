@@ -16,10 +16,10 @@ use crate::cli::pages::Totals;
 use crate::number::write_decimal;
 use crate::stores::HugeVec;
 
-/// A page's class is one more than its total if that is small, as nearly all are, and otherwise
-/// this. It is 0 for a page that is left out.
+/// Pages are sorted by class. A small total, as nearly all are, has the class `total + 1`, and any
+/// larger total has this one. A page that is not printed has class 0.
 const LARGE: u8 = u8::MAX;
-/// Fewer pages are classified before a thread could start.
+/// With fewer pages than this, one thread is done before another could start.
 const MIN_SHARE_LEN: usize = 1 << 16;
 
 #[derive(clap::Args)]
@@ -46,7 +46,8 @@ pub struct Ranking {
     /// The indices of the pages to print, in order.
     order: HugeVec<u32>,
     spellings: Option<Totals>,
-    /// For each spelling, its page's row, its total inverted, and its index. They are sorted.
+    /// For each spelling: its page's row, its total with the bits inverted, and its index. Sorting
+    /// these puts each page's most common spelling first.
     spelling_order: HugeVec<[u64; 3]>,
 }
 
@@ -100,7 +101,8 @@ impl Ranking {
         })
     }
 
-    /// Puts the most first, and ties as they came. Only the few large totals need a real sort.
+    /// Puts the highest totals first, and ties in input order. Only the few large totals need a
+    /// real sort.
     fn sort(&mut self, level: Level) -> io::Result<()> {
         let mut is_used = [false; 256];
         self.classes.iter().for_each(|&class| is_used[usize::from(class)] = true);
@@ -134,7 +136,7 @@ impl Ranking {
     fn write(&self, ranks: Range<usize>, out: &mut Buffer) {
         let (pages, classes) = (&self.order[ranks], &*self.classes);
         for (place, &page) in pages.iter().enumerate() {
-            // Pages with a rare total lie far apart.
+            // Pages with a rare total lie far apart in memory, so they are fetched ahead of time.
             if let Some(&[soon, .., later]) = pages[place..].get(12..24) {
                 self.pages.texts.prefetch_text(soon as usize);
                 self.pages.texts.prefetch_place(later as usize);

@@ -39,7 +39,7 @@ impl Change {
     }
 }
 
-/// One sentence. Both URLs must be good under `rules`.
+/// One sentence that names those options. Both URLs must be good under `rules`.
 pub fn advice(level: Level, rules: &Rules, urls: [&[u8]; 2]) -> String {
     let forms = |rules: &Rules| {
         let mut canonicalizer = Canonicalizer::new(level, rules);
@@ -70,7 +70,8 @@ pub fn advice(level: Level, rules: &Rules, urls: [&[u8]; 2]) -> String {
     }
 }
 
-/// Each change that works alone or, failing that, a set with none to spare.
+/// Describes each change that works alone. If none does, it describes a set of changes that works
+/// and from which none can be left out.
 fn ways(mut changes: Vec<Change>, works: impl Fn(&[Change]) -> bool) -> Vec<String> {
     let alone: Vec<_> =
         changes.chunks(1).filter(|change| works(change)).map(|change| change[0].words()).collect();
@@ -86,7 +87,8 @@ fn ways(mut changes: Vec<Change>, works: impl Fn(&[Change]) -> bool) -> Vec<Stri
     vec![changes.iter().map(Change::words).collect::<Vec<_>>().join(" and ")]
 }
 
-/// An option that strips can join two pages, and any other can part them. Taking it away does the opposite.
+/// The changes worth trying. A `keep` option can only part two pages and any other can only join
+/// them, and removing an option does the opposite.
 fn candidates(merges: bool, forms: [Vec<u8>; 2]) -> Vec<Change> {
     let keys = differing_names(forms.each_ref().map(|form| query_pairs(form).collect()));
     let path_params = differing_names(forms.each_ref().map(|form| path_pairs(form).collect()));

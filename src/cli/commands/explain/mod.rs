@@ -17,7 +17,7 @@ use crate::rules::{Canonicalizer, Parts, UrlError, cut_at};
 use crate::{PageId, Rules};
 use advice::advice;
 
-/// A longer part does not push the others' second column along with it.
+/// A part that is longer than this does not widen the first column for the other parts.
 const MAX_ALIGNED_CHARS: usize = 48;
 
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ struct Explained {
     kept: NamedParts,
     /// The name of the other rules, and what they make of the URL.
     other: (&'static str, Result<Vec<u8>, UrlError>),
-    /// What either parser takes for one. The other may have put it in any part.
+    /// What either set of rules takes for a password. The other set may have put it in any part.
     passwords: Vec<Vec<u8>>,
 }
 
@@ -105,7 +105,7 @@ impl Explained {
         })
     }
 
-    /// Any text that comes from the URL, less the password before each `@`.
+    /// Prepares a piece of the URL for the terminal, and hides the password before each `@`.
     fn shown(&self, text: &[u8]) -> String {
         let mut shown = Vec::new();
         for &byte in text {

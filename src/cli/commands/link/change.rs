@@ -54,8 +54,9 @@ struct Links {
 }
 
 impl Links {
-    /// Any other text is tried whole, since SQL can have stored any code. No part of it is: the end
-    /// of a destination could be another link's code.
+    /// The code that `given` names. A text that is no short link is taken whole, since SQL can have
+    /// stored any code. Its end is never taken alone, because the end of a destination could be
+    /// another link's code.
     fn code<'a>(&self, given: &'a OsString) -> &'a [u8] {
         let text = given.as_encoded_bytes().trim_ascii();
         let prefix = self.prefix.as_deref().filter(|prefix| !prefix.is_empty() && !is_code(text));

@@ -13,7 +13,7 @@ use crate::cli::links::{Link, LinkReader};
 use crate::cli::options::Database;
 use crate::cli::output::Status;
 
-/// Each piece is a read of its own, so that a slow reader of the output holds nothing open.
+/// Each piece of output is a separate read of the database, so a slow pager holds no read open.
 const PIECE_LEN: usize = 128 << 10;
 
 #[derive(clap::Args)]

@@ -125,7 +125,7 @@ fn pages_to_try(keys: &[(String, Uses)], fingerprints: &[u64], taken: &HashSet<u
 
 /// Each of the most common path parameters.
 pub fn path_params(spellings: &Spellings) -> Names {
-    // With no options, the rules drop no parameter that another option might have bared.
+    // Names are found under the plain rules, since an option could hide a parameter that matters.
     let plain = PageRules { base: spellings.rules.base.clone(), ..PageRules::default() };
     let has_base = plain.base.is_some();
     let all = spellings.pages().flat_map(|page| spellings.of(page));

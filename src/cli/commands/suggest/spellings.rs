@@ -20,7 +20,7 @@ const BATCH_LEN: usize = 512;
 
 /// A text's number, in the order met.
 pub type Spelling = u32;
-/// A page is known by its first spelling. A bad line that an option may mend stands for itself.
+/// A page is named by its first spelling. A bad line that an option may mend is a page of its own.
 pub type Page = Spelling;
 
 /// What the records that have one text say about it.
@@ -38,8 +38,8 @@ struct Facts {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
 pub struct Value {
-    /// Its record's place in the input, counted down from the top of the range. It is 0 if there is
-    /// no value, so of several values the greatest is the first.
+    /// The position of its record in the input, with the bits inverted, or 0 if there is no value.
+    /// So the greatest of several values is the one that came first.
     earliness: u64,
     hash: u64,
 }
@@ -156,7 +156,7 @@ impl Spellings {
         self.totals.texts.get(spelling as usize)
     }
 
-    /// Of the canonical form under the rules that were given, unless those make the text bad.
+    /// The digest of a spelling's canonical form under the given rules. A bad line has none.
     pub fn digest(&self, spelling: Spelling) -> Option<Digest> {
         Some(Digest(self.facts(spelling).digest)).filter(|&digest| digest != Digest::default())
     }
@@ -165,7 +165,7 @@ impl Spellings {
         self.facts(spelling).value
     }
 
-    /// The first of all its spellings' values.
+    /// The value of a page, which is the first among all its spellings.
     pub fn page_value(&self, page: Page) -> Value {
         self.value(self.links[page as usize].first_valued)
     }
@@ -179,7 +179,8 @@ impl Spellings {
         &cast_slice(self.totals.of(spelling as usize))[0]
     }
 
-    /// Shows `visit` some of `chosen` at a time, and their canonical forms. A bad one's is empty.
+    /// Runs `rules` on `chosen` in batches, and shows `visit` each batch and its canonical forms. A
+    /// bad spelling's form is empty.
     pub fn for_each_batch(
         &self,
         rules: PageRules,

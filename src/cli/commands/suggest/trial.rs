@@ -9,13 +9,13 @@ use crate::md5::{Digest, Md5Batch};
 #[derive(Default)]
 pub struct Finding {
     pub option: String,
-    /// In the number of pages.
+    /// How much the number of pages changes.
     pub change: isize,
     pub agree: usize,
     pub differ: usize,
     /// The first two spellings that it joins or parts.
     pair: Option<[Spelling; 2]>,
-    /// The first that it changes at all. An option may only make a line good or bad.
+    /// The first spelling that it changes. This is the example if it only makes lines good or bad.
     first_changed: Spelling,
 }
 
@@ -38,7 +38,8 @@ impl Finding {
     }
 }
 
-/// A spelling, and the digest of the page that it has with the option. That is 0 if it is then bad.
+/// A spelling, and the digest of its page under the option. The digest is 0 if the line is then
+/// bad.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Move {
     to: [u64; 2],
@@ -55,7 +56,7 @@ pub fn try_on(spellings: &Spellings, addition: &Addition, pages: &[Page]) -> Opt
     };
     let page_of = |moved: &Move| spellings.page_of(moved.spelling);
 
-    // Each page that has a move is taken away, and may fall into several.
+    // First remove each page that has changed. Its spellings may now belong to several pages.
     let mut taken_away = Vec::new();
     for of_page in moves.chunk_by_mut(|a, b| page_of(a) == page_of(b)) {
         let page = page_of(&of_page[0]);
@@ -68,7 +69,7 @@ pub fn try_on(spellings: &Spellings, addition: &Addition, pages: &[Page]) -> Opt
         }
     }
 
-    // The moves then make new pages, or join one that has stayed where it was.
+    // Then add the pages that the spellings now have, unless an unchanged page is there already.
     moves.retain(|moved| moved.to != [0; 2]);
     moves.sort_unstable_by_key(|moved| moved.to);
     for arrivals in moves.chunk_by_mut(|a, b| a.to == b.to) {

@@ -9,21 +9,22 @@ use crate::bytes::{Extent, Span};
 use crate::cli::formats::slots::AddedName;
 use crate::cli::terminal::MAX_LISTED_NAMES;
 
-/// A longer path is listed without the keys inside it.
+/// When keys are listed in a message, an object with a longer path than this is not opened.
 const MAX_LISTED_PATH_LEN: usize = 40;
 
 #[derive(Clone)]
 pub struct Finder {
-    /// In a path, `a.b` is nested unless a key has that very name. Case counts only between keys
-    /// that differ in nothing else.
+    /// The keys to find. `a.b` means `b` inside `a`, unless a key is named `a.b`. Case is ignored,
+    /// except to choose between keys that differ only in case.
     paths: Vec<Vec<u8>>,
     added_name: Option<String>,
-    /// By a key's first byte, a bit for each length at which it could matter.
+    /// A quick test that rules out most keys: for each first byte, a bit for each wanted length.
     sieve: [u64; 32],
 
     /// The JSON of each path's value in the last object, and how well its key matched.
     pub values: Vec<Option<(Extent, usize)>>,
-    /// The numbers of the added names that the last object has already.
+    /// If the last object has a key such as `page_id` or `page_id_2` already, the numbers of those
+    /// names.
     pub taken_names: Vec<u32>,
     /// If this is set, it gathers the first few keys, for a message. Nested ones are given as paths.
     pub listed: Option<Vec<String>>,
@@ -51,7 +52,8 @@ impl Finder {
         Self { paths, added_name, sieve, values, taken_names, listed, path, starts, closers }
     }
 
-    /// Looks through `line`. If that is no object, the error is where its fault lies.
+    /// Finds the values in `line`. If the line is no JSON object, the error is the offset of its
+    /// fault.
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, buffer: Span, line: Extent) -> Result<(), usize> {
         self.values.fill(None);
@@ -121,7 +123,8 @@ impl Finder {
             })
     }
 
-    /// Of two keys that match, the less nested wins, then the one in the same case, then the later.
+    /// Keeps `value` if its key is the best match so far. The less nested key wins, then the one in
+    /// the same case, and then the later one.
     #[inline(always)]
     fn keep(&mut self, value: Extent) {
         for (path, best) in self.paths.iter().zip(&mut self.values) {
@@ -135,11 +138,20 @@ impl Finder {
     }
 }
 
-/// The text of a JSON string. There is none if its escapes make no UTF-8.
+/// The text of a JSON string. There is none if it has an escape for half of a surrogate pair.
 #[inline(always)]
 pub fn unquoted(string: &[u8], has_escape: bool) -> Option<Cow<'_, [u8]>> {
-    match has_escape {
-        true => Some(serde_json::from_slice::<String>(string).ok()?.into_bytes().into()),
-        false => Some(string[1..string.len() - 1].into()),
+    let inside = &string[1..string.len() - 1];
+    if has_escape { unescaped(inside).map(Cow::Owned) } else { Some(inside.into()) }
+}
+
+/// Bytes that are not UTF-8 stay as they are, as they do in a string with no escapes.
+fn unescaped(inside: &[u8]) -> Option<Vec<u8>> {
+    let mut text = Vec::with_capacity(inside.len());
+    for chunk in inside.utf8_chunks() {
+        let quoted = ["\"", chunk.valid(), "\""].concat();
+        text.extend(serde_json::from_str::<String>(&quoted).ok()?.as_bytes());
+        text.extend(chunk.invalid());
     }
+    Some(text)
 }

@@ -1,4 +1,5 @@
-//! JSON Lines: each object's text is the string under one key, and its answer is one more member.
+//! JSON Lines. The text of each object is the string under one key, and the answer is added as a
+//! member.
 
 mod finder;
 mod scanner;
@@ -38,7 +39,7 @@ pub(super) fn open(opening: &mut Opening) -> Result<Box<dyn Cutter>, Failure> {
     Ok(cut_lines(opening, Objects { finder, stem, name_number, slots: Vec::new() }))
 }
 
-/// Its paths are `names`, and then those of the fields.
+/// A finder that looks for `names`, and then for the fields.
 fn finder(request: &Request, names: &[&str]) -> Finder {
     let fields = request.fields.iter().map(|field| field.column.name().into_owned());
     let paths = names.iter().map(|&name| name.to_owned()).chain(fields).map(String::into_bytes);
@@ -63,10 +64,12 @@ fn find_fault(line: &[u8]) -> Option<usize> {
 struct Objects {
     /// Its first path is that of the texts, and the others are those of the fields.
     finder: Finder,
-    /// The added member's name, and its number as the first object with the key decided it.
+    /// The name of the added member, and its number: 2 if the first object had that name already,
+    /// and so on.
     stem: String,
     name_number: u32,
-    /// Each lies before a closing brace. A line that is no object gains no member.
+    /// Where each answer goes, which is before the closing brace. A line that is no object gets
+    /// none.
     slots: Vec<(Extent, Option<Member>)>,
 }
 
@@ -86,7 +89,8 @@ fn string_text<S: Simd>(simd: S, buffer: &mut Buffer, json: Extent) -> Option<Ex
     }
 }
 
-/// Makes a record's text and fields of its values. One that is no string stays JSON, but `null` is empty.
+/// Stores a record's text and fields. A value that is no string is kept as JSON, and `null` is
+/// empty.
 #[inline(always)]
 fn keep_values<S: Simd>(
     simd: S,
@@ -144,7 +148,7 @@ impl Splitter for Objects {
         records.split_lines(request.level, Blanks::Rows);
         let (Texts { buffer, extents: objects }, level) = (&mut records.texts, request.level);
         records.wholes.clone_from(objects);
-        // Each text is the line's object until it is the value in that.
+        // Until the values are found, each record's text is its whole object.
         objects.iter_mut().for_each(|line| *line = buffer.extent_of(trimmed(buffer.at(*line))));
         self.slots.reserve(objects.len());
         let mut skeleton = objects

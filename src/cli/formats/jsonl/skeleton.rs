@@ -29,7 +29,7 @@ pub struct Skeleton {
 }
 
 impl Skeleton {
-    /// That of `line`, if it is an object whose wanted values are scalars.
+    /// The skeleton of `line`, if that is an object whose wanted values are scalars.
     pub fn of(level: Level, buffer: Span, line: Extent, finder: &mut Finder) -> Option<Self> {
         let mut scalars = Vec::new();
         dispatch!(level, simd => {
@@ -88,7 +88,7 @@ impl Skeleton {
         lines
     }
 
-    /// The value of one of the finder's paths, in one of those lines.
+    /// The value of one of the finder's paths, in a line that [`Self::try_group`] accepted.
     #[inline(always)]
     pub fn value(&self, path: usize, line: usize) -> Option<Extent> {
         self.numbers[path].map(|number| self.scalars[number][line])

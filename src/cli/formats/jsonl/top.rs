@@ -1,4 +1,4 @@
-//! Choosing a key, and checking those of the fields, by the first lines.
+//! Looking at the first lines to choose the key of the texts, and to check that each field exists.
 
 use fearless_simd::dispatch;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use crate::cli::formats::slots::first_free;
 use crate::cli::formats::top_lines::TopLines;
 use crate::cli::terminal::{listed, shell_word};
 
-/// Returns the key of the texts, and the number of the name that the answers get.
+/// Returns the key of the texts, and the number of the added member's name.
 pub fn choose_key(opening: &mut Opening) -> Result<(String, u32), Failure> {
     if opening.first_line.starts_with(b"[") || opening.first_line.trim_ascii() == b"{" {
         return Err(document(opening, "this is JSON, but not one object to a line"));

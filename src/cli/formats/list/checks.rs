@@ -11,7 +11,8 @@ use crate::md5::Digest;
 use crate::rules::UrlError::{Credentials, Host, NoHost, Port, Relative, SchemeTwice, Tab};
 use crate::rules::{Canonicalizer, Rules, has_scheme_twice, trim_bytes, trim_space};
 
-/// Trying whether white space matters in a longer line would need too much memory.
+/// In a longer line all white space is bad, since finding out if it matters would take too much
+/// memory.
 const MAX_TRIED_LEN: usize = 1 << 20;
 
 const AS_IT_IS: &str = "use --from lines to take the line as it is";
@@ -28,7 +29,8 @@ const AMP: Note = Note::new("line", "&amp; was left as it is in {} (--from text 
 
 #[derive(Clone, Default)]
 pub struct CheckedLines {
-    /// Few lists need it, and a long rules file makes it slow to prepare.
+    /// Shared by all threads and made on first use: few lists need it, and a long rules file makes
+    /// it slow.
     unused_canonicalizer: Arc<OnceLock<Canonicalizer>>,
     canonicalizer: Option<Canonicalizer>,
 }
@@ -81,7 +83,7 @@ impl CheckedLines {
     }
 }
 
-/// White space in `url` reaches the answer if this text has another canonical form.
+/// White space in `url` matters if this changed text gets another canonical form than `url` does.
 pub fn with_spaces_replaced(url: &str) -> String {
     url.replace(char::is_whitespace, "~")
 }

@@ -1,4 +1,4 @@
-//! A list: each line must plainly be one URL. What else a line could be is refused, not guessed at.
+//! A list, in which each line must plainly be one URL. A line that could be anything else is bad.
 
 mod checks;
 mod suspects;
@@ -32,7 +32,8 @@ pub(super) fn open(opening: &mut Opening) -> Result<Box<dyn Cutter>, Failure> {
     }))
 }
 
-/// Cuts lines, and watches for the two signs that they are the rows of a table.
+/// Cuts lines, and watches for two signs that they are really a table: a header, or a comma in
+/// every line.
 struct ListCutter {
     lines: LineCutter,
     splitter: CheckedLines,
@@ -40,7 +41,7 @@ struct ListCutter {
     /// How many more lines may be a header. After the first URL, none may.
     top_lines_left: usize,
     last_title: Vec<u8>,
-    /// How many lines there have been, as long as each held a comma.
+    /// The number of lines so far, or `None` once one has had no comma.
     comma_count: Option<usize>,
 }
 

@@ -30,8 +30,9 @@ pub fn suspects(level: Level, records: &Records) -> Suspects {
     let text = records.texts.buffer.span(records.bytes);
     let windows = text.lengthened(WINDOW_LEN - 1).bytes().as_chunks::<WINDOW_LEN>().0;
     dispatch!(level, simd => for (at, window) in (0..).step_by(WINDOW_LEN).zip(windows) {
-        // A space, the end of an entity, and the first bytes of other white space and of invisible
-        // marks. Each stands at the index of its own low four bits, so one look-up finds them all.
+        // This finds a space, the `;` of an entity, and the first byte of any other white space or
+        // invisible mark. Each such byte stands in the table at the index of its low four bits, so
+        // one look-up tests for them all.
         let odd = u8x16::from_slice(simd, b" \xe1\xe2\xe3\0\0\0\0\0\0\0;\0\0\0\0");
         let bytes = u8x64::from_slice(simd, window);
         let hits = u8x64::block_splat(odd).swizzle_dyn_within_blocks(bytes & 15).simd_eq(bytes) | bytes.simd_eq(0xc2);

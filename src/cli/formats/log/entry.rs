@@ -36,8 +36,8 @@ impl Name {
 }
 
 pub trait Entry<'a> {
-    /// What the line itself has for a field, with its escapes undone. For the host, that may have a
-    /// port, and for the path it is the whole URL.
+    /// A field as the line has it, with its escapes undone. The host may still have a port, and the
+    /// path is still the whole URL.
     fn logged(&self, name: Name) -> Option<Cow<'a, [u8]>>;
 
     /// The host and port that the request was for.
@@ -46,7 +46,7 @@ pub trait Entry<'a> {
         self.logged(Name::Host).map(|host| part_of(host, dash_as_empty))
     }
 
-    /// There is none if the line's shape does not make the field plain.
+    /// A field as the user sees it. It is `None` if the line's shape does not show it for sure.
     #[inline(always)]
     fn field(&self, name: Name) -> Option<Cow<'a, [u8]>> {
         match name {

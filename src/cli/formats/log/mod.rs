@@ -35,7 +35,7 @@ pub fn is_entry(line: &[u8]) -> bool {
 }
 
 pub(super) fn is_log(opening: &mut Opening) -> Result<bool, Failure> {
-    // An entry can also be read as a row of a table with no header.
+    // A numbered column asks for the log to be read as a table with no header.
     let has_number =
         opening.request.columns.iter().any(|column| matches!(column, Column::Numbered(_)));
     Ok(!has_number && (is_entry(&opening.first_line) || w3c::has_header(opening)?))
@@ -44,7 +44,7 @@ pub(super) fn is_log(opening: &mut Opening) -> Result<bool, Failure> {
 pub(super) fn open(opening: &mut Opening) -> Result<Box<dyn Cutter>, Failure> {
     let request = opening.request;
     let chosen = request.columns.iter().find_map(Name::of);
-    // Beside a table, the column is the table's.
+    // After a table, `--column` names a column of that table, and a log need not have it.
     let needs_column = !request.purpose.may_lack_column() && !opening.follows_columns;
     if chosen.is_none() && !request.columns.is_empty() && needs_column {
         let names = listed(request.columns.iter().map(Column::name), " or ");
@@ -75,7 +75,7 @@ pub(super) fn open(opening: &mut Opening) -> Result<Box<dyn Cutter>, Failure> {
     }))
 }
 
-/// Which of `names` no entry at the top has. A log with no entries lacks none.
+/// Those of `names` that none of the first entries has. A log with no entries lacks none.
 fn missing_fields(
     opening: &mut Opening,
     mut names: Vec<Name>,
@@ -148,7 +148,8 @@ impl Splitter for Entries {
                 *text = settle(index, line, row.map(|row| values.add(index, &row)));
             }
         } else {
-            // In a loop of its own, the search in each line overlaps with those in the next ones.
+            // The quotes are found in a separate loop, so that the CPU can work on several lines at
+            // once.
             let mut firsts = Vec::with_capacity(extents.len());
             dispatch!(request.level, simd => for &line in &*extents {
                 firsts.push(Stretch::first(simd, buffer.span(line)));
@@ -172,7 +173,7 @@ impl Splitter for Entries {
     }
 }
 
-/// Of a line that is no entry.
+/// What is wrong with a line that is no entry.
 fn problem_of(line: &[u8]) -> &'static Problem {
     if trim_bytes(line).is_err_and(UrlError::is_blank_line) { &BLANK } else { &NO_ENTRY }
 }
@@ -184,7 +185,7 @@ struct Values<'a> {
     buffer: &'a Buffer,
     fields: &'a mut [Vec<Extent>],
     hosts: &'a mut [Extent],
-    /// The values that are no pieces of the chunk. They are to follow it in its buffer.
+    /// The values whose escapes were undone. They are later appended to the chunk's buffer.
     unescaped: Buffer,
 }
 
@@ -202,7 +203,7 @@ impl<'a> Values<'a> {
         if let Some(host) = entry.server() {
             self.hosts[index] = self.keep(host);
         }
-        // The usual case stands apart, so that it is compiled by itself.
+        // The usual case has its own branch, so that the compiler makes special code for it.
         let text =
             if self.text == Name::Url { entry.logged(Name::Url) } else { entry.field(self.text) };
         let text = text.ok_or(&BLANK)?;

@@ -25,7 +25,7 @@ pub struct QuotedEntry<'a> {
     after: &'a [u8],
 }
 
-/// The stretch of a line from one quote to the next. Either may be at the line's end.
+/// The part of a line from one quote to the next. A quote that is missing is at the line's end.
 #[derive(Clone, Copy)]
 pub struct Stretch {
     open: usize,
@@ -118,14 +118,14 @@ impl<'a> QuotedEntry<'a> {
         (is_none || is_number(digits)).then_some((digits, rest))
     }
 
-    /// Only if both are there is it plain which is which.
+    /// The two quoted texts after the bytes. With only one, it is not clear which it is.
     fn referrer_and_agent(&self) -> Option<(&'a [u8], &'a [u8])> {
         let (referrer, rest) = cut_quoted(self.bytes()?.1)?;
         Some((referrer, cut_quoted(rest)?.0))
     }
 
-    /// In a URL, a byte that was escaped becomes `%NN`, since it may not be UTF-8, and so does a
-    /// backslash, which would otherwise be read as a slash.
+    /// Undoes the server's escapes. In a URL, an escaped byte becomes `%NN`, since it may not be
+    /// UTF-8. So does a backslash, which the rules would otherwise read as a slash.
     #[inline(never)]
     fn unescaped(self, mut rest: &'a [u8], is_url: bool) -> Cow<'a, [u8]> {
         if memchr::memchr2(b'\\', b'#', rest).is_none() {
@@ -133,7 +133,8 @@ impl<'a> QuotedEntry<'a> {
         }
         let (mut text, escapes_backslash) =
             (Vec::with_capacity(rest.len()), after_timers(self.before).is_none());
-        // HAProxy logs no agent. Where there is one, a `#` starts a fragment.
+        // `#NN` is HAProxy's escape, and HAProxy logs no agent. In other logs, `#` starts a
+        // fragment.
         let escapes_hash = self.referrer_and_agent().is_none_or(|(_, agent)| agent.is_empty());
         while let Some(&first) = rest.first() {
             let escape = match rest {
@@ -190,8 +191,8 @@ fn without_version(request: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// The quotes around what a client sent in place of a request, such as `-` for nothing. Such an
-/// entry is known by its time before, and its status after.
+/// Finds what a client sent in place of a request, such as `-` for nothing. It has no ` HTTP/`, so
+/// it is known by the time before it and the status after it.
 #[cold]
 fn malformed_request(line: &[u8]) -> Option<Stretch> {
     let open = memmem::find(line, b"] \"")? + 2;
@@ -227,7 +228,8 @@ fn is_address(word: &[u8]) -> bool {
     parses(without_port(word)) || parses(word)
 }
 
-/// A name needs a dot or a port. An address needs a server's port, or it could be a proxy's.
+/// A name must have a dot or a port. An IP address must have port 80 or 443, or it could be a
+/// proxy's.
 fn is_host(word: &[u8]) -> bool {
     let (name, port) = word.split_at(without_port(word).len());
     is_name(name)
@@ -255,7 +257,7 @@ fn after_timers(mut rest: &[u8]) -> Option<&[u8]> {
     None
 }
 
-/// Three digits that end a line could also be its bytes, so more must follow.
+/// Cuts off a status. Three digits that end a line could be its bytes, so more must follow them.
 #[inline(always)]
 fn cut_status(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let (status, rest) = text.split_at_checked(3)?;

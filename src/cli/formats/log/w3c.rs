@@ -52,7 +52,7 @@ pub(super) fn has_header(opening: &mut Opening) -> Result<bool, Failure> {
     Ok(false)
 }
 
-/// Whose escapes the values have.
+/// The server that wrote the log, which decides how values are escaped.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Maker {
     #[default]
@@ -141,7 +141,7 @@ impl<'a> Row<'a> {
         self.maker == Maker::Iis && self.cells[0].is_some_and(|path| path.contains(&b'+'))
     }
 
-    /// A URL or a part of one, in which `escaped` bytes are text and not syntax.
+    /// Undoes the server's escapes in a part of a URL, and writes the bytes of `escaped` as `%NN`.
     fn url_part(&self, cell: &'a [u8], escaped: &[u8]) -> Cow<'a, [u8]> {
         if !cell.iter().any(|byte| b"%\\#?+".contains(byte)) {
             return cell.into();

@@ -9,7 +9,7 @@ use crate::cli::records::Problem;
 use crate::cli::terminal::quoted;
 use crate::rules::trim_space;
 
-/// For the names of all open elements together.
+/// The limit on the names of all open elements together.
 const MAX_NAMES_LEN: usize = 64 << 10;
 
 const XML_IN_LOC: Problem = Problem::new("an entity that XML does not define, or a tag");
@@ -31,7 +31,7 @@ enum Kind {
     Set,
     Entry,
     Loc,
-    /// It stands where an entry should.
+    /// An unknown element that stands where an entry should.
     Unknown,
     Other,
 }
@@ -40,9 +40,11 @@ struct Element {
     kind: Kind,
     /// Where its name starts in the names of the open elements.
     name_start: usize,
-    /// Whether it has given a record: an entry by its `<loc>`, or any element by an entry inside it.
+    /// Whether a record came of it: from its `<loc>` if it is an entry, or else from an entry
+    /// inside it.
     has_record: bool,
-    /// Whether it is an entry or lies in one, where `<video:url>` and the like are no entries.
+    /// Whether it is an entry or lies inside one. An element there, such as `<video:url>`, is no
+    /// entry.
     is_in_entry: bool,
 }
 
@@ -50,7 +52,7 @@ struct Element {
 pub struct Parser {
     is_encoding_fixed: bool,
     refuses_index: bool,
-    /// That of the current document, if it has named one.
+    /// The encoding that the current document declares, if any.
     encoding: Option<&'static Encoding>,
     pub has_root: bool,
     is_in_dtd: bool,

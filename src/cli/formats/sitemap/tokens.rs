@@ -1,7 +1,7 @@
 //! Cutting XML into tags and text, in any encoding that keeps ASCII as it is.
 //!
-//! A token that a read cut short is taken up where its scan stopped, so time is linear however the
-//! input arrives. The usual XML crates must start such a token again, and take only UTF-8.
+//! If a read ends inside a token, the scan later goes on from that place, so time is linear however
+//! the input arrives. The usual XML crates start such a token again, and take only UTF-8.
 
 use memchr::{memchr, memmem};
 
@@ -25,7 +25,7 @@ pub enum Token<'a> {
 pub struct Tokens {
     /// Where the last whole token ends.
     pub end: usize,
-    /// How far the next has been scanned, and the quote that is open there.
+    /// How far the next token has been scanned, and which quote is open at that place.
     scanned: usize,
     quote: Option<u8>,
 }
@@ -64,7 +64,7 @@ impl Tokens {
         Some((token(&rest[opener.len()..end]), end + closer.len()))
     }
 
-    /// As far as the first `>` or `other_end` outside quotes.
+    /// The length up to the first `>` or `other_end` that is outside quotes.
     fn tag_len(&mut self, rest: &[u8], other_end: u8) -> Option<usize> {
         for &byte in &rest[self.scanned..] {
             self.scanned += 1;

@@ -42,7 +42,8 @@ impl Cutter for RowCutter {
         if (request.skips_invalid || !request.conditions.is_empty())
             && request.purpose.prints_rows()
         {
-            // The blank row may be left out, but the table that is printed needs its end.
+            // `--skip-invalid` may drop the blank row, but the printed table needs one to mark its
+            // end.
             chunk.passage.insert(0, b'\n');
         }
         // After the end, an unclosed quote is no fault.

@@ -8,7 +8,7 @@ use crate::bytes::{Buffer, Span};
 use crate::cli::formats::Request;
 
 pub const MAX_COLUMNS: usize = 100_000;
-/// Those that need not be named.
+/// The delimiters that are detected without `-d`.
 pub const DELIMITERS: [u8; 4] = *b",\t;|";
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    /// A table has one delimiter or none, but until that is known it may have any of several.
+    /// A table has at most one delimiter. Until it is known, each candidate is taken to end a cell.
     pub fn new(request: &Request, delimiters: &[u8]) -> Self {
         let delimiters = std::array::from_fn(|at| delimiters.get(at).copied().unwrap_or(b'\n'));
         Self { level: request.level, delimiters, has_quotes: !request.quotes_are_text }
@@ -36,7 +36,7 @@ impl Dialect {
         if self.has_quotes { unquoted(cell) } else { cell.into() }
     }
 
-    /// The same, but quicker for the usual cell.
+    /// Like [`Self::text`], but quicker for the usual cell.
     #[inline(always)]
     pub fn span_text<S: Simd>(self, simd: S, cell: Span<'_>) -> Cow<'_, [u8]> {
         match cell.bytes() {

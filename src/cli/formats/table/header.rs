@@ -8,7 +8,7 @@ use crate::cli::formats::{Column, Opening, Request};
 use crate::cli::records::Note;
 use crate::cli::terminal::listed;
 
-/// A file that is named as a table is judged by so many rows.
+/// This many rows decide whether a file named `.csv` or `.tsv` has several columns.
 const SAMPLE_ROWS: usize = 20;
 const ABOVE_HEADER: Note = Note::passed_over("row", "passed over {} above the header");
 const TWO_DELIMITERS: Note =
@@ -18,14 +18,14 @@ pub struct Header {
     /// The row after which the records start. Without a header, that is a `sep=` line or nothing.
     pub last_row: TopRow,
     pub delimiter: u8,
-    /// Those of the header or, if there is none, of the first row.
+    /// The cells of the header or, if there is none, of the first row.
     pub cells: Vec<String>,
     pub column: usize,
     pub is_named: bool,
     pub note: Option<(Note, usize)>,
 }
 
-/// There is none for an input that may lack the column, and does.
+/// Gives `None` if the input lacks the column and is allowed to.
 pub(super) fn find(opening: &mut Opening) -> Result<Option<Header>, Failure> {
     let (request, mut top) = (opening.request, Top::new(opening.feed, opening.request)?);
     // A row of one cell fits every delimiter, and so gets the first.
@@ -54,7 +54,7 @@ fn find_named(top: &mut Top) -> Result<Option<Header>, Failure> {
         let row = match top.row(index) {
             Ok(Some(row)) => row,
             Ok(None) => break,
-            // The row's fault will be met again in its turn.
+            // The reader will report this fault when it gets to the row.
             Err(Failure::OfInput(_)) if !candidates.is_empty() => break,
             Err(failure) => return Err(failure),
         };
@@ -63,7 +63,7 @@ fn find_named(top: &mut Top) -> Result<Option<Header>, Failure> {
         }
         let Some(header) = as_header(top, &row) else { continue };
         if candidates.first().is_some_and(|first| has_text_under(top, first, &row)) {
-            // In `url,type` and then `a.com,url`, the name is only a value.
+            // In `url,type` followed by `a.com,url`, the second `url` is a value and no header.
             candidates.truncate(1);
             break;
         } else if candidates.last().is_none_or(|last| last.cells != header.cells) {
@@ -122,7 +122,8 @@ fn find_numbered(top: &mut Top, number: usize) -> Result<Header, Failure> {
     if fitting.contains(&b'\t') {
         fitting = vec![b'\t'];
     } else if top.delimiters.len() > 1
-        // URLs and titles hold `;` and `|` too. So where there is a choice, the next row must agree.
+        // URLs and titles hold `;` and `|` too. So if several delimiters fit, the next row must
+        // agree.
         && fitting.iter().any(|&delimiter| delimiter != b',' && (number == 1 || fitting.len() > 1))
         && let Some(second) = top.filled_row(1)?
     {
@@ -179,7 +180,8 @@ pub(in crate::cli::formats) fn refuse_file(opening: &mut Opening) -> Result<(), 
     Ok(())
 }
 
-/// Fails if a list's line `first`, which is no URL, has as many cells as `second`, and two or more.
+/// Fails if two lines of a list look like a header and a row: `first` is no URL, and has as many
+/// cells as `second`, which is two or more.
 pub fn refuse_lines(first: &[u8], second: &[u8], request: &Request) -> Result<(), Failure> {
     let alike = DELIMITERS.iter().filter_map(|&delimiter| {
         let dialect = Dialect::new(request, &[delimiter]);

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use crate::bytes::{Extent, WINDOW_LEN, note_offsets};
 use crate::cli::records::LineEnds;
 
-/// So many words of marks are turned into offsets at a time.
+/// How many words of marks are turned into offsets at a time.
 const BLOCK_WORDS: usize = 64;
 
 /// A bit is set at each delimiter and at the last byte of each row's line ending. A last row that
@@ -14,7 +14,7 @@ const BLOCK_WORDS: usize = 64;
 pub struct Marks(pub Vec<u64>);
 
 pub struct Row<'a> {
-    /// Without its line ending.
+    /// The row, without its line ending.
     pub extent: Extent,
     /// The marks that end its cells.
     pub ends: &'a [usize],

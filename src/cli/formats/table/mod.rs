@@ -1,4 +1,4 @@
-//! CSV and TSV: each row's text is one cell, and its answer is one more.
+//! CSV and TSV. The text of each row is one of its cells, and the answer is added as a new cell.
 
 mod cutter;
 mod dialect;
@@ -25,8 +25,8 @@ pub(super) use header::{refuse_file, refuse_lines};
 use scanner::cells;
 use top::columns_found;
 
-/// Reads a table's heading: its header, and any titles above that. There is no cutter for an input
-/// that may lack the column, and does.
+/// Reads a table's heading, which is its header and any titles above that. It gives no cutter if
+/// the input lacks the column and is allowed to.
 pub(super) fn open(opening: &mut Opening) -> Result<Option<Box<dyn Cutter>>, Failure> {
     let Some(header) = header::find(opening)? else { return Ok(None) };
     let Header { last_row, delimiter, cells, column, is_named: has_header, .. } = header;
@@ -53,7 +53,7 @@ pub(super) fn open(opening: &mut Opening) -> Result<Option<Box<dyn Cutter>>, Fai
     records.line_count = last_row.line_ends.count(heading);
     header.note.into_iter().for_each(|(note, count)| records.note(note, count));
 
-    // Among keys in one column, any row could be a key.
+    // In a single column of keys, a row that equals the header could be a key.
     let may_repeat = names.len() > 1 || !request.reads_keys();
     let lines = last_row.line_ends.lines(above).map(|line| above[line.start..line.end].to_vec());
     let table = Table {
@@ -80,12 +80,13 @@ struct Table {
     delimiter: u8,
     /// The number of columns.
     width: usize,
-    /// The index of the chosen one, and of each field's.
+    /// The index of the chosen column, and of each field's column.
     column: usize,
     fields: Vec<Option<usize>>,
     /// The chosen column's name, if there is a header.
     name: Option<String>,
-    /// The names in lower case, and the lines of the heading. `cat` repeats both.
+    /// The header's names in lower case, and the lines of the heading. Files joined by `cat` repeat
+    /// both.
     header: Option<Vec<String>>,
     heading_lines: HashSet<Vec<u8>>,
 }
@@ -102,7 +103,8 @@ impl Table {
         self.heading_lines.contains(row) || self.header.as_ref().is_some_and(is_header)
     }
 
-    /// Whether two of the row's lines would each be a full row with a URL, if quotes were text.
+    /// Whether a stray quote has joined rows: without quotes, two of this row's lines would each be
+    /// a full row with a URL.
     fn joins_rows(&self, row: &[u8], line_ends: LineEnds) -> bool {
         let is_full_row = |line: &&[u8]| {
             let mut cells = line.split(|&byte| self.dialect.is_delimiter(byte));

@@ -22,7 +22,7 @@ const STRAY_QUOTE: Problem = Problem::new("a stray quote that joins several rows
     .showing(Place::Record)
     .at(|row| memchr::memchr(b'\n', row))
     .with_way_out(NO_QUOTES);
-/// One such bad row stands for many, which a count of bad rows would hide.
+/// A row that a stray quote has joined counts as one bad row, so this note tells how much was lost.
 const JOINED: Note = Note::new(
     "line",
     "stray quotes joined {} into bad rows (to read quotes as text, use --no-quotes)",
@@ -33,7 +33,8 @@ const HEADER_AGAIN: Note =
 pub struct Rows {
     table: Arc<Table>,
     marks: Marks,
-    /// Each lies at the end of a row. So many delimiters go before the answer, to pad a short one.
+    /// Where each row's answer goes, and how many delimiters must come before it to pad a short
+    /// row.
     slots: Vec<(Extent, usize)>,
 }
 
@@ -42,7 +43,8 @@ impl Rows {
         Self { table, marks, slots: Vec::new() }
     }
 
-    /// Finds each row, its chosen cell and its slot. Returns the rows of another width, with that.
+    /// Finds each row, its chosen cell and its slot. Returns the rows that have too few or too many
+    /// cells, each with its width.
     fn find_rows(&mut self, records: &mut Records) -> Vec<(usize, usize)> {
         let Records { texts, wholes, bytes, line_ends, fields, .. } = records;
         let (table, text, mut ragged) = (&*self.table, texts.buffer.at(*bytes), Vec::new());

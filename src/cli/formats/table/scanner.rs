@@ -25,8 +25,9 @@ enum State {
     Closed {
         spans_lines: bool,
     },
-    /// Text may follow a closing quote, as in `"Best" shoes`, but not if the quotes spanned lines.
-    /// Then the first was never closed, and the second opens a cell of a later row.
+    /// The cell must end here. Text may follow a closing quote, as in `"Best" shoes`, but not if
+    /// the quotes spanned lines. In that case the first quote was never closed, and the second one
+    /// opens a cell of a later row.
     MustEnd,
 }
 
@@ -126,7 +127,7 @@ impl RowScanner {
     }
 }
 
-/// The trimmed cells of a row, for a look at a few rows. It has none if a quote is unclosed.
+/// The trimmed cells of a row, or none if a quote is unclosed. It is too slow for every row.
 pub fn cells(dialect: Dialect, text: &[u8]) -> Vec<String> {
     let (mut scanner, mut cells) = (RowScanner::new(dialect, LineEnds::Lf), Vec::new());
     if scanner.scan_row(text, true).is_ok() {

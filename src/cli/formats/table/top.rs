@@ -23,7 +23,7 @@ pub struct TopRow {
 pub struct Top<'a> {
     feed: &'a mut Feed,
     pub request: &'a Request,
-    /// Those that the table may have.
+    /// The delimiters that the table may have.
     pub delimiters: Vec<u8>,
     /// The `sep=` line, if there is one.
     pub declaration: TopRow,
@@ -32,7 +32,7 @@ pub struct Top<'a> {
 }
 
 impl<'a> Top<'a> {
-    /// `-d` outranks a first line of `sep=`.
+    /// If `-d` is given, a first line of `sep=` does not choose the delimiter.
     pub fn new(feed: &'a mut Feed, request: &'a Request) -> Result<Self, Failure> {
         let (delimiters, declaration, rows) = (DELIMITERS.to_vec(), TopRow::default(), Vec::new());
         let mut top = Self { feed, request, delimiters, declaration, rows };
@@ -47,7 +47,8 @@ impl<'a> Top<'a> {
         Ok(top)
     }
 
-    /// The row at `index`, which is waited for. There is none past the top of the input.
+    /// Waits for the row at `index`. Gives `None` past the end of the input, or past the limit on
+    /// first rows.
     pub fn row(&mut self, index: usize) -> Result<Option<TopRow>, Failure> {
         let is_in_top = |row: &TopRow| row.next <= MAX_TOP_LEN;
         while self.rows.len() <= index.min(MAX_TOP_LINES - 1)
@@ -67,7 +68,7 @@ impl<'a> Top<'a> {
         Ok(self.rows.get(index).cloned())
     }
 
-    /// The same, counting only rows that are not blank.
+    /// Like [`Self::row`], but blank rows are not counted.
     pub fn filled_row(&mut self, index: usize) -> Result<Option<TopRow>, Failure> {
         let rows = (0..).map_while(|index| self.row(index).transpose());
         let mut rows = rows

@@ -64,7 +64,7 @@ impl Splitter for AllUrls {
                 places.push((lines_before, problem.or_else(twice).map(Box::new)));
                 if problem.is_some() { Break(()) } else { Continue(()) }
             });
-            // A list of pages seen may also hold canonical forms, and whole URLs with spaces.
+            // A file for `--exclude` may also hold canonical forms, and whole URLs with spaces.
             if request.purpose == Purpose::Exclude {
                 let is_url = url_start(line) == Some(0);
                 urls.push(line);
@@ -94,7 +94,8 @@ pub fn first_url(line: &[u8]) -> Option<(Cow<'_, [u8]>, bool)> {
 
 type Found<'f, 'a> = &'f mut dyn FnMut(Cow<'a, [u8]>) -> ControlFlow<()>;
 
-/// An attribute's quotes show exactly where its URL ends. All between such attributes is prose.
+/// Finds each URL in a line. In a quoted attribute the quotes show where it ends, and the rest of
+/// the line is read as prose.
 fn each_url<'a>(line: &'a [u8], found: Found<'_, 'a>) -> ControlFlow<()> {
     let mut prose_start = 0;
     for quote in memchr2_iter(b'"', b'\'', line) {

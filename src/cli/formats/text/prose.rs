@@ -159,7 +159,8 @@ fn without_escapes(url: &[u8]) -> Cow<'_, [u8]> {
     text.into()
 }
 
-/// The URL less what belongs to the sentence around it. One that starts its line has no sentence.
+/// Drops the punctuation that belongs to the sentence around a URL. A URL that starts its line is
+/// in no sentence, and keeps it.
 fn without_ending<'a>(before: &[u8], url: &'a str) -> &'a str {
     if url.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/') {
         return url;

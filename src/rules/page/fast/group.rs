@@ -1,24 +1,25 @@
-//! The first step of the routes for a whole list: a few dozen URLs, each as masks and a slot.
+//! The first step of the fast routes, which take 64 URLs at a time.
 //!
-//! The 64 bytes after each scheme are lower-cased into a slot in the buffer of forms. What judges
-//! them is a loop of its own, so that no URL's tests wait for its vectors and hold up the next URL.
+//! The 64 bytes after each URL's scheme are lower-cased into a *slot* in the buffer of forms, and
+//! bit masks note what kinds of byte they are. A separate loop then judges the masks, so that
+//! waiting for one URL's vectors does not hold up the next URL.
 
 use fearless_simd::Simd;
 
 use super::masks::{Masks, scheme_len};
 use crate::bytes::{Buffer, Case, Extent, Span, WINDOW_LEN, Window};
 
-/// One for each bit of a word.
+/// As many URLs as a word has bits.
 pub const GROUP_LEN: usize = 64;
 
 pub struct Group<'a> {
     /// The buffer of the URLs.
     text: Span<'a>,
     pub urls: &'a [Extent],
-    /// The index of the first in the list.
+    /// The index of the group's first URL in the whole list.
     pub first: usize,
     first_slot: usize,
-    /// Without the scheme.
+    /// The length of each URL without its scheme.
     pub lens: [usize; GROUP_LEN],
     // An array for each mask lets the compiler judge several URLs at once.
     hosts: [u64; GROUP_LEN],

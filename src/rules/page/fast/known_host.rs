@@ -12,22 +12,23 @@ use crate::rules::page::split::split;
 use crate::rules::page::writer::{Address, write_port};
 use crate::stores::{Entry, NameHash, NameMap};
 
-/// When so many are known, all are forgotten.
+/// Once this many hosts are known, all are forgotten, which bounds memory.
 const MAX_COUNT: usize = 1 << 16;
 
-/// What an authority comes to. It is small, so that more entries stay in cache.
+/// The result of parsing one authority. It is small, so that more entries stay in cache.
 #[derive(Clone, Copy, Default)]
 struct Known {
-    /// Where the host and port lie, as a form has them, from the start of the authority in the
-    /// map's texts. That is the authority itself if it is already so, or else just after it.
+    /// Where the canonical host and port start in the map's texts, counted from the start of the
+    /// authority. That is 0 if the authority is canonical already. Otherwise they follow it.
     offset: u8,
     host_len: u8,
-    /// With its colon, or 0 if the form shows none.
+    /// The length of the port with its colon, or 0 if the form shows none.
     port_len: u8,
     port: u16,
 }
 
-/// Where in a slot the authority ends, and where the first doubt after that is.
+/// Where the authority ends in a slot, and where the first byte after it lies that may need more
+/// than lower-casing.
 #[derive(Clone, Copy, Default)]
 struct Cut {
     authority_len: u8,
@@ -35,7 +36,8 @@ struct Cut {
 }
 
 impl Cut {
-    /// Where anything but a slash ends the authority, this finds one that cannot be known.
+    /// This takes the authority to end at the first slash. If it really ends at `?` or `#`, the
+    /// text found holds that mark, and so is never among the known hosts.
     #[inline(always)]
     fn of(masks: Masks, len: usize) -> Self {
         let outside = !low_bits(len);
@@ -53,8 +55,8 @@ pub struct Hosts {
 }
 
 impl Hosts {
-    /// Of the URLs in `left`, writes the page of each whose slot holds a known authority and a
-    /// plain path. Each step has a loop of its own, so that many cache misses overlap.
+    /// Writes the page of each URL in `left` that has a known authority and a plain path. Each step
+    /// has a loop of its own, so that many cache misses overlap.
     #[inline(always)]
     pub(super) fn try_write<S: Simd>(
         &self,
@@ -104,7 +106,7 @@ impl Hosts {
         self.known.count() == 0
     }
 
-    /// As [`split`], which it asks about each authority once.
+    /// Like [`split`], but it remembers the result for each authority.
     #[inline(always)]
     pub fn split<'a, S: Simd>(
         &'a mut self,
@@ -113,7 +115,7 @@ impl Hosts {
     ) -> Result<Address<'a>, UrlError> {
         let rest = url.skip(scheme_len(url.load(0)).min(url.len()));
         let len = rest.len().min(rest.window(simd, 0).any_of(b"/\\?#").trailing_zeros() as usize);
-        // Only after `http://` or `https://` does the authority alone decide.
+        // With any other scheme, or none, the same authority could have another result.
         if rest.len() == url.len() || !(1..WINDOW_LEN).contains(&len) {
             return split(url, &mut self.scratch);
         }

@@ -1,4 +1,4 @@
-//! What the fast routes ask of a URL's first window.
+//! Bit masks of a URL's first 64 bytes, and the tests that the fast routes make on them.
 
 use std::hint::select_unpredictable;
 
@@ -8,7 +8,8 @@ use crate::bytes::{ByteSet, Span, WINDOW_LEN, Window};
 use crate::rules::page::host::HOST_BYTES;
 use crate::rules::spelling::LITERAL_IN_PATH;
 
-/// Without `;`, which may end an HTML entity or start a parameter, and `.`, which needs a closer look.
+/// The path bytes that need only lower-casing. `;` is left out because it may end an HTML entity or
+/// start a parameter, and `.` because it may be in a dot segment.
 const PLAIN: ByteSet = LITERAL_IN_PATH.without(b';').without(b'.');
 
 /// The length of the `https://` or `http://` that `head` starts with, or else 0.
@@ -55,8 +56,8 @@ impl Masks {
         self.host & self.plain
     }
 
-    /// The bytes that may need more than lower-casing. A dot is one if it follows no word, as in a
-    /// dot segment or an empty label.
+    /// The *doubts*: bytes that may need more than lower-casing. A dot is a doubt if it does not
+    /// follow a word, as in a dot segment or an empty label.
     #[inline(always)]
     pub fn doubts(self) -> u64 {
         !(self.plain | (self.dots() & self.words() << 1))
@@ -74,7 +75,7 @@ impl Masks {
         labels.wrapping_add(self.dots() << 1 & labels & !self.dot_to_nine) & end
     }
 
-    /// That bit, and each dot before it.
+    /// A bit just past each label: `name_end`, and each dot before it.
     #[inline(always)]
     pub fn label_ends(self, name_end: u64) -> u64 {
         name_end | (self.dots() & name_end.wrapping_sub(1))
@@ -91,7 +92,8 @@ pub fn try_plain_len<S: Simd>(simd: S, text: Span) -> Option<usize> {
             return Some(text.len().min(at + run))
                 .filter(|&len| matches!(text.get(len), None | Some(b'?' | b'#')));
         }
-        // Windows overlap by a byte, which is there only to be the one before the next.
+        // Windows overlap by one byte, so that a dot at the start of the next can see the byte
+        // before it.
         (at, judged) = (at + WINDOW_LEN - 1, 1);
     }
 }

@@ -1,4 +1,8 @@
-//! The fast routes. None rejects by itself: what they are unsure of goes to [`split`](super::split).
+//! The fast routes. None of them rejects a URL: what they are unsure of goes to
+//! [`split`](super::split).
+//!
+//! They write only the *page* of a URL, which here means its canonical form up to the end of the
+//! path.
 
 mod group;
 mod known_host;
@@ -16,15 +20,14 @@ pub use plain_host::try_split;
 use plain_url::try_write_plain;
 pub use restyle::restyle;
 
-/// What the routes for a whole list note about it. They write the page of a URL, which is its form
-/// up to the end of the path.
+/// What the fast routes have found out about each URL of a list.
 #[derive(Clone, Default)]
 pub struct Notes {
     /// The URLs that have no page yet.
     pub unwritten: IndexSet,
-    /// Those whose page a query or a fragment follows.
+    /// The URLs that have a page, and a query or a fragment after it.
     pub with_rest: IndexSet,
-    /// For each URL that has a page, how much follows it.
+    /// For each URL that has a page, the length of its query and fragment.
     pub rest_lens: Vec<usize>,
     /// For each URL, a bit just past each label of its host if that is plain, or else 0.
     pub label_ends: Vec<u64>,

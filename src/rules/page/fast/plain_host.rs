@@ -27,7 +27,8 @@ pub fn try_split<S: Simd>(simd: S, url: Span<'_>) -> Option<Address<'_>> {
     let rest = url.skip(start.min(url.len()));
     match try_split_address(simd, rest) {
         None if start > 0 => {
-            // Another `@` would leave no plain host.
+            // A user name may come first. It cannot hold another `@`, or the host would not be
+            // plain.
             let at = (!rest.window(simd, 0).among(&USER_BYTES) | 1 << 63).trailing_zeros() as usize;
             if rest.get(at) == Some(b'@') {
                 try_split_address(simd, rest.skip(at + 1))

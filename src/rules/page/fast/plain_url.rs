@@ -1,7 +1,9 @@
-//! The route for most URLs: a plain host and path, which no default rule changes but for case.
+//! The route for most URLs: those with a plain host and path, which the default rules only
+//! lower-case.
 //!
-//! The page is the start of the URL's slot, so its length is all that is left to find. The first
-//! doubt must be where the path ends:
+//! Each URL's first 64 bytes are in a slot already, in lower case, so only the length of its page
+//! must be found. The first *doubt*, which is a byte that may need more work, must be where the
+//! path ends:
 //!
 //! ```text
 //! URL                       slot                first doubt   page
@@ -63,8 +65,8 @@ pub fn try_write_plain<S: Simd>(
     Written { all: written, with_rest }
 }
 
-/// A bit just past each label of the host, if the bytes in `sound` are a domain name and then a path
-/// or nothing. Otherwise 0.
+/// If the bytes in the mask `sound` are a domain name and perhaps a path, this gives a bit just
+/// past each label of the name. Otherwise it gives 0.
 #[inline(always)]
 fn plain_labels(masks: Masks, sound: u64) -> u64 {
     let end = masks.name_end(sound);

@@ -1,6 +1,7 @@
-//! Options, for the pages that the fast routes wrote by the default rules.
+//! Applying the rule options to the pages that the fast routes wrote by the default rules.
 //!
-//! Such a page's path is as long as the URL's, so each option either trims the page or copies over it.
+//! The path of such a page is as long as the URL's own path. So an option either shortens the page,
+//! or copies the URL's path over it to restore its case.
 
 use fearless_simd::Simd;
 

@@ -11,7 +11,7 @@ const TRACKING_KEYS: &str = "utm_* mtm_* fbclid gclid gclsrc gbraid wbraid dclid
     oly_anon_id oly_enc_id vero_id vero_conv wickedid rb_clickid s_cid ml_subscriber \
     ml_subscriber_hash";
 
-/// Its sets are shared, since each host's table adds to those at the top of a rules file.
+/// The sets are shared, because each host's table adds to those at the top of a rules file.
 #[derive(Clone, Default)]
 pub struct KeyFilter {
     stripped: Vec<Arc<KeySet>>,
@@ -45,14 +45,15 @@ impl KeyFilter {
     }
 }
 
-/// Names are spelled as keys are, once, so that no key has to be decoded.
+/// Some names, spelled as a canonical form spells keys, so that no key has to be decoded.
 struct KeySet {
     /// What a matching pair starts with: a name and `=`, or a name's stem. They are in lower case
     /// and in order, and none starts with another.
     starts: Vec<Vec<u8>>,
-    /// For each ASCII byte, the index of the first of those that starts with it or a later one.
+    /// For each ASCII byte, the index of the first of `starts` that begins with that byte or a
+    /// later one.
     first_with: [u32; 129],
-    /// A bit for the first two bytes of each, which rules out most pairs with no loop.
+    /// A bit for the first two bytes of each start, which rules out most pairs with no search.
     sieve: [u32; 32],
     /// Whether `*` is a name.
     has_all: bool,
@@ -100,7 +101,7 @@ impl KeySet {
     }
 }
 
-/// The same for a letter in either case.
+/// A number below 32, which is the same for a letter in either case.
 #[inline(always)]
 fn folded(byte: u8) -> usize {
     usize::from(byte % 32)

@@ -15,7 +15,8 @@ pub use filter::KeyFilter;
 use order::{PairOrder, by_key_then_value};
 use pairs::{PairCutter, Pairs};
 
-/// Mending at most triples a query, so offsets in these fit 32 bits.
+/// The queries that `sort_long` takes. Mending at most triples one, so its offsets still fit 32
+/// bits.
 const LONG_QUERY_LENS: Range<usize> = 256 << 10..1 << 30;
 
 #[derive(Clone, Default)]
@@ -53,7 +54,8 @@ impl QueryWriter {
         end
     }
 
-    /// Slower, but takes 4 bytes for each pair and not 16, and keeps no memory.
+    /// Slower than the usual sort, but it takes 4 bytes for each pair and not 16, and frees them
+    /// after.
     #[cold]
     fn sort_long(&mut self, level: Level, filter: Option<&KeyFilter>, out: &mut Buffer) {
         let mut mended = Buffer::default();
@@ -93,7 +95,7 @@ impl QueryWriter {
     }
 }
 
-/// Most real queries are, and they need nothing but lower-casing.
+/// Whether the query is one pair that needs only lower-casing, as most real queries are.
 #[inline(always)]
 fn is_one_plain_pair<S: Simd>(simd: S, query: Span) -> bool {
     let window = query.window(simd, 0);

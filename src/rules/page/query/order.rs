@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use super::pairs::Pairs;
 
-/// So many ranks go through a sorting network, which has no branch to mispredict.
+/// Up to this many ranks go through a sorting network, which has no branch to mispredict.
 const FEW: usize = 8;
 
 #[derive(Clone, Default)]
@@ -94,7 +94,7 @@ fn break_ties(ranks: &mut [u64], index_mask: u64, pairs: Pairs) {
     }
 }
 
-/// A pair has one `=`. Ranking it lowest puts a key before any longer one.
+/// Compares two pairs. Their one `=` ranks lowest, so that a key sorts before any longer key.
 pub fn by_key_then_value(a: &[u8], b: &[u8]) -> Ordering {
     let rank = |byte: u8| if byte == b'=' { 0 } else { byte };
     match a.iter().zip(b).find(|(a, b)| a != b) {

@@ -39,9 +39,10 @@ pub struct PairCutter {
 }
 
 impl PairCutter {
-    /// Subtracting the bit of a piece's start from the bit of its `=` sets the bits of its key. A
-    /// `=` too many stays set, and with one too few the run of bits reaches a `&` or the end.
-    /// With the lowest bit on the left:
+    /// Cuts the query, and checks with one subtraction that each pair has exactly one `=`.
+    /// Subtracting the bit of a pair's start from the bit of its `=` sets the bits of its key. If a
+    /// pair has a second `=`, that bit stays set. If it has none, the run of bits reaches a `&` or
+    /// the end. Here the lowest bit is on the left:
     ///
     /// ```text
     /// query       ab=1&cde=2    ab&c=1    a=b=c

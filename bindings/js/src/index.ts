@@ -1,4 +1,5 @@
-import { CompiledRules } from "./native.js";
+import { CompiledRules, initSync } from "../target/bound/native.js";
+import wasm from "../target/bound/native_bg.wasm";
 
 /** The text is not a URL that has an ID. */
 export class UrlError extends Error {
@@ -7,12 +8,16 @@ export class UrlError extends Error {
 
 /** The command's rule options. Each changes IDs. */
 export interface RuleOptions {
+  /** The text of a rules file. The other options act as if they were written at its top. */
+  toml?: string;
   rules?: "page" | "php";
   base?: string;
   keepCase?: boolean;
   keepFragment?: boolean;
   keepRoutes?: boolean;
   onlyParam?: readonly string[];
+  stripExtension?: readonly string[];
+  stripIndex?: boolean;
   stripParam?: readonly string[];
   stripPathParam?: readonly string[];
   stripQuery?: boolean;
@@ -21,11 +26,8 @@ export interface RuleOptions {
   stripWww?: boolean;
 }
 
-/** The text of a rules file, which takes no other option but a base. */
-export interface RulesFile {
-  toml: string;
-  base?: string;
-}
+/** Options that include a rules file. */
+export type RulesFile = RuleOptions & { toml: string };
 
 let compiled: (rules: Rules) => CompiledRules;
 
@@ -33,18 +35,15 @@ let compiled: (rules: Rules) => CompiledRules;
 export class Rules {
   readonly #compiled: CompiledRules;
 
-  constructor(options: RuleOptions | RulesFile = {}) {
-    const { toml, base, ...others } = options as RuleOptions & Partial<RulesFile>;
+  constructor({ toml = "", ...others }: RuleOptions = {}) {
+    // This compiles the module on first use, and does nothing after that.
+    initSync({ module: wasm });
     // These JSON values are TOML too, so one parser checks options and files alike.
     const lines = Object.entries(others)
       .filter(([, value]) => value !== undefined && value !== false)
       .map(([key, value]) => `${JSON.stringify(dashed(key))} = ${JSON.stringify(value)}`);
-    if (toml !== undefined && lines.length > 0) {
-      throw new TypeError("a rules file takes no other option but base");
-    }
-    const text = checked(toml ?? lines.join("\n"), "toml");
     try {
-      this.#compiled = new CompiledRules(text, toml !== undefined, base && checked(base, "base"));
+      this.#compiled = new CompiledRules(checked(toml, "toml"), lines.join("\n"));
     } catch (error) {
       throw typeof error === "string" ? new TypeError(error) : error;
     }
