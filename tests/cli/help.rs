@@ -76,6 +76,7 @@ fn help_lists_every_command_once_in_its_group() {
     for command in COMMANDS.iter().filter(|command| !command.contains(' ')) {
         assert_eq!(run.ok().matches(&format!("\n  {command:<12}")).count(), 1, "{command}");
     }
+    assert!(run.ok().lines().count() < 50 && !run.ok().contains("--strip"), "{}", run.text());
     assert!(run.ok().contains("Counting and comparing pages:\n  unique"));
 }
 

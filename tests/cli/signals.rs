@@ -18,7 +18,12 @@ fn interrupt(command: &str, signal: &str) -> (String, String) {
 fn output_ends_on_a_whole_record_and_the_signal_is_the_cause_of_death() {
     let endless = format!("pageid{}", " -i urls".repeat(5000));
     let stalled = "(head -c 1; until [ -e go ]; do sleep 0.01; done; cat) < pipe > out &";
+    // Under `nohup`, every child inherits an ignored SIGHUP.
+    let ignored = Folder::new().bash("trap -p").ok().to_owned();
     for (signal, number) in [("TERM", 15), ("HUP", 1)] {
+        if signal == "HUP" && ignored.contains(signal) {
+            continue;
+        }
         for command in [format!("{endless} > out"), format!("{stalled} {endless} > pipe")] {
             let (status, out) = interrupt(&command, signal);
             assert_eq!(status, (128 + number).to_string());

@@ -33,7 +33,8 @@ fn url(rng: &mut Rng) -> String {
             url += "&from=1&to=1";
         }
     }
-    url + rng.choice(["", "", "", "", "#top", "#/a", "#/a b"]).unwrap()
+    url += rng.choice(["", "", "", "", "#top", "#/a", "#/a b"]).unwrap();
+    if rng.u8(..20) == 0 { format!("<{url}>") } else { url }
 }
 
 #[test]

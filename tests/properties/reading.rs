@@ -39,8 +39,19 @@ const JSON_SKELETONS: [&str; 8] = [
 
 /// Most are good.
 fn json_value() -> impl Strategy<Value = String> {
-    let in_string =
-        &["a.com/", "xxxxxxxxxxxxxxxxxxxxxxxxxxxxx", "é", ":", "\\\"", "\\\\", "\\u00e9"];
+    let in_string = &[
+        "a.com/",
+        "xxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+        "é",
+        ":",
+        "\\\"",
+        "\\\\",
+        "\\/",
+        "\\n",
+        "\\u00e9",
+        "\\ud83e\\udd80",
+        "\\udd80",
+    ];
     prop_oneof![
         8 => text_of(in_string, 8).prop_map(|text| format!("\"{text}\"")),
         1 => text_of(&["\"", "\"a", "\\", "\\x", "\\u00", "\t", " "], 5),

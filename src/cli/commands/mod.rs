@@ -24,14 +24,13 @@ use super::output::Status;
 
 /// Give every web page a stable 64-bit ID
 ///
-/// Reads URLs from the arguments, from files or from standard input, and prints one line for each.
-/// Scheme, fragment, case and the order of parameters do not change an ID.
+/// URLs that differ only in scheme, case, fragment or the order of parameters get the same ID.
 #[derive(clap::Parser)]
 #[command(
     version,
     args_conflicts_with_subcommands = true,
     max_term_width = 100,
-    before_help = "Examples:\n  pageid 'https://example.com/a?y=2&x=1'\n  pageid -i urls.txt > ids.txt\n  pageid --column Address crawl.csv",
+    before_help = "Examples:\n  pageid 'https://example.com/a?y=2&x=1'\n  pageid -i urls.txt > ids.txt\n  pageid --column Address crawl.csv\n  pageid count --site https://example.com access.log",
     after_help = "Exit status: 0 if all is well, 1 if some line was bad, 2 for wrong usage or a failed read or write."
 )]
 struct Cli {
@@ -107,7 +106,7 @@ commands! {
     /// A file that has none of the --column names is read as a list.
     #[command(before_help = "Example:\n  pageid compare --missing --column Address sitemap.xml crawl.csv")]
     Compare(compare::Args) => compare::run,
-    /// Count a list's lines, bad lines, pages, duplicates and ID collisions
+    /// Print a list's totals: lines, bad lines, pages, duplicates and ID collisions
     ///
     /// The exit status is 1 if two pages share an ID. Memory grows by 35 to 40 bytes a page.
     #[command(before_help = "Example:\n  pageid audit urls.txt.gz")]
@@ -120,7 +119,7 @@ commands! {
     /// distinct URL is held in memory.
     #[command(before_help = "Example:\n  pageid short --db links.db --prefix https://go.example.com/ https://example.com/a")]
     Short(short::Args) => short::run,
-    /// Print the URL behind each stored short code
+    /// Look up short codes (not page IDs) in a links database, and print their URLs
     #[command(before_help = "Example:\n  pageid expand --db links.db qGhK3")]
     Expand(expand::Args) => expand::run,
     /// Choose, correct, list, import and take down links

@@ -12,6 +12,9 @@ use super::{Cli, Command, GROUPS, id};
 const HELP_TEMPLATE: &str =
     "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
 
+const MORE_HELP: &str =
+    "With no command, pageid runs `id`. For a command's options, run `pageid COMMAND --help`.";
+
 /// The definition of every flag and subcommand.
 pub fn definition() -> clap::Command {
     fn with_template(command: clap::Command) -> clap::Command {
@@ -20,7 +23,7 @@ pub fn definition() -> clap::Command {
     with_template(Cli::command())
 }
 
-/// Only once help is asked for are the commands put in groups, which hides them from clap.
+/// The groups of commands are made only once help is asked for, which keeps start-up short.
 fn matches(arguments: Vec<OsString>) -> ArgMatches {
     definition().try_get_matches_from(&arguments).unwrap_or_else(|error| match error.kind() {
         ErrorKind::DisplayHelp => with_groups(definition()).get_matches_from(arguments),
@@ -28,6 +31,7 @@ fn matches(arguments: Vec<OsString>) -> ArgMatches {
     })
 }
 
+/// Makes the top level's help a list of commands in groups, with no options.
 fn with_groups(root: clap::Command) -> clap::Command {
     let (header, literal) = (root.get_styles().get_header(), root.get_styles().get_literal());
     let mut groups = String::new();
@@ -40,7 +44,7 @@ fn with_groups(root: clap::Command) -> clap::Command {
         }
         groups.push('\n');
     }
-    root.help_template(HELP_TEMPLATE.replace("{all-args}", &(groups + "{all-args}")))
+    root.help_template(HELP_TEMPLATE.replace("{all-args}", &(groups + MORE_HELP)))
         .override_usage("pageid [OPTIONS] [URL]...\n       pageid <COMMAND>")
         .mut_subcommands(|command| command.hide(true))
 }

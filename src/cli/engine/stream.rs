@@ -144,6 +144,8 @@ impl<C, R: Source<C>, S: Sink<C>> Shared<C, R, S> {
     }
 
     fn read(&self, mut chunk: C) -> Option<(Turn, Option<(C, usize)>)> {
+        // When reading is the slowest stage, as with gzip, no time may be lost in waking up.
+        spin_briefly_while(|| self.source.try_lock().is_err());
         let (source, next_turn) = &mut *self.source.lock().ok()?;
         let is_full = |queue: &mut Queue<C, S>| {
             queue.len_in_flight > self.max_len_in_flight && !queue.has_ended

@@ -42,7 +42,9 @@ impl Site {
         dispatch!(level, simd => for text in extents {
             let Some(offset) = path_start(buffer.at(*text)) else { continue };
             let start = buffer.len();
-            buffer.push_again(simd, Extent::new(text.start, text.start + offset));
+            if offset > 0 {
+                buffer.push_again(simd, Extent::new(text.start, text.start + offset));
+            }
             buffer.push_span(simd, site);
             buffer.push_again(simd, Extent::new(text.start + offset, text.end));
             *text = Extent::new(start, buffer.len());

@@ -12,27 +12,25 @@ const EXTENSIONS: [&str; 3] = ["html", "htm", "php"];
 #[derive(Clone)]
 pub struct Addition {
     pub option: &'static str,
-    pub setting: Setting,
+    setting: Setting,
     names: Vec<String>,
 }
 
 impl Addition {
-    /// What is worth trying, in the order of [`OPTIONS`]. Each list of names is tried as one option.
-    pub fn all(
-        keys: Vec<Vec<String>>,
-        path_params: Vec<Vec<String>>,
-    ) -> impl Iterator<Item = Self> {
-        let (mut keys, mut path_params) = (keys, path_params);
-        OPTIONS.into_iter().flat_map(move |(option, setting)| {
-            let lists = match (option, setting) {
-                (_, Setting::Flag(_)) => vec![Vec::new()],
-                ("strip-extension", _) => EXTENSIONS.map(|name| vec![name.to_owned()]).into(),
-                ("strip-param", _) => std::mem::take(&mut keys),
-                ("strip-path-param", _) => std::mem::take(&mut path_params),
-                _ => Vec::new(),
-            };
-            lists.into_iter().map(move |names| Self { option, setting, names })
+    /// Each flag and each usual extension, in the order of [`OPTIONS`]. The other options that take
+    /// names come with none, for the caller to supply.
+    pub fn all() -> impl Iterator<Item = Self> {
+        OPTIONS.into_iter().flat_map(|(option, setting)| {
+            let bare = Self { option, setting, names: Vec::new() };
+            match option {
+                "strip-extension" => EXTENSIONS.map(|name| bare.with(vec![name.into()])).into(),
+                _ => vec![bare],
+            }
         })
+    }
+
+    pub fn with(&self, names: Vec<String>) -> Self {
+        Self { names, ..*self }
     }
 
     pub fn apply(&self, rules: &mut PageRules) {

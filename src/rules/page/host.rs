@@ -21,7 +21,7 @@ pub fn write_host(head: &Head, out: &mut Buffer) -> Result<(), UrlError> {
     out.clear();
     let text = str::from_utf8(head.host).map_err(|_| UrlError::NotUtf8)?;
     if text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<Ipv4Addr>().is_ok() {
-        // Only an IP address that is in its normal form already gets here.
+        // Rust parses an IPv4 address only in its normal form, so this one needs no change.
         out.extend(head.host);
         return Ok(());
     }

@@ -93,15 +93,23 @@ fn candidates(merges: bool, forms: [Vec<u8>; 2]) -> Vec<Change> {
     let keys = differing_names(forms.each_ref().map(|form| query_pairs(form).collect()));
     let path_params = differing_names(forms.each_ref().map(|form| path_pairs(form).collect()));
     let joins = |option: &str| !option.starts_with("keep");
-    let added = Addition::all(keys, path_params).filter(|added| joins(added.option) == merges);
+    let with_each = |added: Addition| match added.option {
+        "strip-param" => keys.iter().map(|key| added.with(vec![key.clone()])).collect(),
+        "strip-path-param" => {
+            path_params.iter().map(|name| added.with(vec![name.clone()])).collect()
+        }
+        "only-param" => Vec::new(),
+        _ => vec![added],
+    };
+    let added = Addition::all().filter(|added| joins(added.option) == merges).flat_map(with_each);
     let removed = OPTIONS.into_iter().filter(|(option, _)| joins(option) != merges);
     let removed = removed.map(|(option, setting)| Change::Without(option, setting));
     added.map(Change::With).chain(removed).collect()
 }
 
-/// The names of the `name=value` pairs that only one side has, each in a list of its own.
-fn differing_names([ours, theirs]: [BTreeSet<&[u8]>; 2]) -> Vec<Vec<String>> {
+/// The names of the `name=value` pairs that only one side has.
+fn differing_names([ours, theirs]: [BTreeSet<&[u8]>; 2]) -> Vec<String> {
     let names: BTreeSet<_> =
         ours.symmetric_difference(&theirs).filter_map(|pair| name_of(pair)).collect();
-    names.into_iter().take(MAX_NAMES).map(|name| vec![name]).collect()
+    names.into_iter().take(MAX_NAMES).collect()
 }

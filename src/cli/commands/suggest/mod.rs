@@ -3,7 +3,8 @@
 //! It keeps each distinct spelling of each page. An option is tried by running the rules, with that
 //! option added, on the pages that it could affect.
 
-mod names;
+mod keys;
+mod paths;
 mod report;
 mod spellings;
 mod trial;
@@ -20,12 +21,8 @@ use crate::cli::formats::{Column, Purpose};
 use crate::cli::options::{FileArgs, RuleOptions, parse_column};
 use crate::cli::output::Status;
 use crate::cli::pages::Addition;
-use names::Names;
-use spellings::{Page, Spellings};
+use spellings::Spellings;
 use trial::{Finding, try_on};
-
-/// These would drop or keep too much at once to say anything about a site.
-const NOT_TRIED: [&str; 2] = ["strip-query", "keep-fragment"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -57,22 +54,32 @@ pub fn run(Args { files, check, json, rules }: Args, level: Level) -> Result<Sta
 }
 
 fn try_options(threads: usize, spellings: &Spellings) -> Vec<Finding> {
-    let found = in_parallel(threads, [names::keys, names::path_params], |find| find(spellings));
-    let [keys, path_params] = <[Names; 2]>::try_from(found).expect("each search has a result");
-    let all_pages: Vec<Page> = spellings.pages().collect();
-    let mut key_pages = keys.pages.iter();
-    let mut path_param_pages = path_params.pages.iter();
-    let additions = Addition::all(keys.lists, path_params.lists);
-    let trials = additions.filter(|added| !NOT_TRIED.contains(&added.option)).map(|addition| {
-        let pages = match addition.option {
-            "strip-param" => key_pages.next(),
-            "strip-path-param" => path_param_pages.next(),
-            _ => None,
+    let try_option = |added: Addition| {
+        let named = |(names, pages)| (added.with(names), pages);
+        let trials: Vec<_> = match added.option {
+            "strip-param" => keys::lists(spellings).into_iter().map(named).collect(),
+            "strip-path-param" => paths::params(spellings).into_iter().map(named).collect(),
+            "strip-www" | "strip-trailing-slash" | "strip-index" | "strip-extension" => {
+                vec![(added.clone(), paths::changed_by(spellings, &added))]
+            }
+            "keep-routes" => {
+                let has_hash = |spelling| spellings.text(spelling).contains(&b'#');
+                vec![(
+                    added,
+                    spellings.pages().filter(|&page| spellings.of(page).any(has_hash)).collect(),
+                )]
+            }
+            // These drop or keep too much at once to say anything about a site.
+            "strip-query" | "only-param" | "keep-fragment" => Vec::new(),
+            _ => vec![(added, spellings.pages().collect())],
         };
-        (addition, pages.unwrap_or(&all_pages))
-    });
-    let findings = in_parallel(threads, trials, |(added, pages)| try_on(spellings, &added, pages));
-    findings.into_iter().flatten().collect()
+        in_parallel(threads.min(trials.len()), trials, |(added, pages)| {
+            try_on(spellings, &added, &pages)
+        })
+    };
+    // Keys are last in the list and take the longest, so the work starts from the end.
+    let options = Vec::from_iter(Addition::all()).into_iter().rev();
+    in_parallel(threads, options, try_option).into_iter().rev().flatten().flatten().collect()
 }
 
 /// The result of `work` on each item, in order.

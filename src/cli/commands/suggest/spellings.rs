@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use crate::bytes::Texts;
 use crate::cli::job::Job;
 use crate::cli::output::Report;
-use crate::cli::pages::{Entries, PageFinder, Tally, Totals};
+use crate::cli::pages::{Addition, Entries, PageFinder, Tally, Totals};
 use crate::cli::records::Outcome;
 use crate::md5::{Digest, Md5Batch};
 use crate::rules::{Canonicalizer, PageRules, Rules, trim_bytes};
@@ -141,6 +141,11 @@ impl Spellings {
         (0..self.links.len() as Spelling).filter(|&spelling| self.page_of(spelling) == spelling)
     }
 
+    /// Every spelling, page by page.
+    pub fn all(&self) -> impl Iterator<Item = Spelling> {
+        self.pages().flat_map(|page| self.of(page))
+    }
+
     pub fn page_of(&self, spelling: Spelling) -> Page {
         self.links[spelling as usize].page
     }
@@ -179,16 +184,21 @@ impl Spellings {
         &cast_slice(self.totals.of(spelling as usize))[0]
     }
 
-    /// Runs `rules` on `chosen` in batches, and shows `visit` each batch and its canonical forms. A
-    /// bad spelling's form is empty.
+    /// For the given rules, and perhaps one more option.
+    pub fn canonicalizer(&self, addition: Option<&Addition>) -> Canonicalizer {
+        let mut rules = self.rules.clone();
+        addition.iter().for_each(|addition| addition.apply(&mut rules));
+        Canonicalizer::new(self.level, &Rules::Page(rules))
+    }
+
+    /// Shows `visit` the spellings of `chosen` in batches, along with `part` of each one's text.
     pub fn for_each_batch(
         &self,
-        rules: PageRules,
         mut chosen: impl Iterator<Item = Spelling>,
-        mut visit: impl FnMut(&[Spelling], &Texts, &mut Canonicalizer),
+        part: impl Fn(&[u8]) -> &[u8],
+        mut visit: impl FnMut(&[Spelling], &Texts),
     ) {
-        let mut canonicalizer = Canonicalizer::new(self.level, &Rules::Page(rules));
-        let (mut batch, mut texts, mut forms) = (Vec::new(), Texts::default(), Texts::default());
+        let (mut batch, mut texts) = (Vec::new(), Texts::default());
         loop {
             batch.clear();
             batch.extend(chosen.by_ref().take(BATCH_LEN));
@@ -196,9 +206,8 @@ impl Spellings {
                 return;
             }
             texts.clear();
-            batch.iter().for_each(|&spelling| texts.push(self.text(spelling)));
-            canonicalizer.write_all(&texts, &mut forms, &mut |_, _| ());
-            visit(&batch, &forms, &mut canonicalizer);
+            batch.iter().for_each(|&spelling| texts.push(part(self.text(spelling))));
+            visit(&batch, &texts);
         }
     }
 }

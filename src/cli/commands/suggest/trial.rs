@@ -1,6 +1,7 @@
 //! Trying one option: which pages it joins or parts, and whether their checked values agree.
 
 use super::spellings::{Page, Spelling, Spellings, Value};
+use crate::bytes::Texts;
 use crate::cli::formats::with_spaces_replaced;
 use crate::cli::pages::Addition;
 use crate::md5::{Digest, Md5Batch};
@@ -88,28 +89,33 @@ pub fn try_on(spellings: &Spellings, addition: &Addition, pages: &[Page]) -> Opt
 
 /// A move for every spelling of each page that may have changed, page by page.
 fn moves(spellings: &Spellings, addition: &Addition, pages: &[Page]) -> Vec<Move> {
-    let mut rules = spellings.rules.clone();
-    addition.apply(&mut rules);
+    let (mut canonicalizer, mut forms) =
+        (spellings.canonicalizer(Some(addition)), Texts::default());
     let (mut moves, mut digests, mut md5) =
         (Vec::new(), Vec::new(), Md5Batch::new(spellings.level));
     // Where the moves of the current page start, and whether any of them is a change.
     let (mut page_start, mut has_changed) = (0, false);
     let chosen = pages.iter().flat_map(|&page| spellings.of(page));
-    spellings.for_each_batch(rules, chosen, |batch, forms, canonicalizer| {
-        md5.digest_all(forms, &mut digests);
-        for ((&spelling, form), &digest) in batch.iter().zip(forms.iter()).zip(&digests) {
-            if spellings.page_of(spelling) == spelling {
-                moves.truncate(if has_changed { moves.len() } else { page_start });
-                (page_start, has_changed) = (moves.len(), false);
+    spellings.for_each_batch(
+        chosen,
+        |text| text,
+        |batch, texts| {
+            canonicalizer.write_all(texts, &mut forms, &mut |_, _| ());
+            md5.digest_all(&forms, &mut digests);
+            for ((&spelling, form), &digest) in batch.iter().zip(forms.iter()).zip(&digests) {
+                if spellings.page_of(spelling) == spelling {
+                    moves.truncate(if has_changed { moves.len() } else { page_start });
+                    (page_start, has_changed) = (moves.len(), false);
+                }
+                let is_good = spellings.with_space(spelling).is_none_or(|url| {
+                    canonicalizer.canonical(with_spaces_replaced(url).as_bytes()) == Ok(form)
+                });
+                let digest = is_good.then_some(digest);
+                has_changed |= digest != spellings.digest(spelling);
+                moves.push(Move { to: bytemuck::cast(digest.unwrap_or_default().0), spelling });
             }
-            let is_good = spellings.with_space(spelling).is_none_or(|url| {
-                canonicalizer.canonical(with_spaces_replaced(url).as_bytes()) == Ok(form)
-            });
-            let digest = is_good.then_some(digest);
-            has_changed |= digest != spellings.digest(spelling);
-            moves.push(Move { to: bytemuck::cast(digest.unwrap_or_default().0), spelling });
-        }
-    });
+        },
+    );
     moves.truncate(if has_changed { moves.len() } else { page_start });
     moves
 }

@@ -1,11 +1,10 @@
 //! Finding the values of some keys in a JSON object, in one pass over it.
 
-use std::borrow::Cow;
-
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::scanner::Scanner;
-use crate::bytes::{Extent, Span};
+use super::string::push_unescaped;
+use crate::bytes::{Buffer, Extent, Span};
 use crate::cli::formats::slots::AddedName;
 use crate::cli::terminal::MAX_LISTED_NAMES;
 
@@ -105,7 +104,15 @@ impl Finder {
     /// Makes `key` the end of the current path, and says whether to look inside its value.
     fn meet(&mut self, key: &[u8], has_escape: bool, is_object: bool) -> bool {
         self.path.truncate(self.starts.last().copied().unwrap_or(0));
-        self.path.extend(unquoted(key, has_escape).as_deref().unwrap_or(key));
+        if has_escape {
+            let mut buffer = Buffer::default();
+            let json = buffer.extend(key);
+            let text =
+                dispatch!(Level::baseline(), simd => push_unescaped(simd, &mut buffer, json));
+            self.path.extend(buffer.at(text.unwrap_or(json)));
+        } else {
+            self.path.extend(&key[1..key.len() - 1]);
+        }
         if let Some(added_name) = self.added_name.as_deref().filter(|_| self.starts.is_empty()) {
             self.taken_names.extend(AddedName(added_name).number_of(&self.path));
         }
@@ -136,22 +143,4 @@ impl Finder {
             }
         }
     }
-}
-
-/// The text of a JSON string. There is none if it has an escape for half of a surrogate pair.
-#[inline(always)]
-pub fn unquoted(string: &[u8], has_escape: bool) -> Option<Cow<'_, [u8]>> {
-    let inside = &string[1..string.len() - 1];
-    if has_escape { unescaped(inside).map(Cow::Owned) } else { Some(inside.into()) }
-}
-
-/// Bytes that are not UTF-8 stay as they are, as they do in a string with no escapes.
-fn unescaped(inside: &[u8]) -> Option<Vec<u8>> {
-    let mut text = Vec::with_capacity(inside.len());
-    for chunk in inside.utf8_chunks() {
-        let quoted = ["\"", chunk.valid(), "\""].concat();
-        text.extend(serde_json::from_str::<String>(&quoted).ok()?.as_bytes());
-        text.extend(chunk.invalid());
-    }
-    Some(text)
 }

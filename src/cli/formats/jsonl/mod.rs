@@ -4,6 +4,7 @@
 mod finder;
 mod scanner;
 mod skeleton;
+mod string;
 mod top;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -16,8 +17,9 @@ use crate::cli::engine::{Failure, UTF8_BOM};
 use crate::cli::json;
 use crate::cli::records::{Answers, Blanks, Outcome, Place, Problem, Records, Shown};
 use crate::rules::UrlError;
-use finder::{Finder, unquoted};
+use finder::Finder;
 use skeleton::{GROUP_LEN, Skeleton};
+use string::push_unescaped;
 
 const NOT_JSON: Problem = Problem::new("no JSON object").showing(Place::Record).at(find_fault);
 const NOT_A_STRING: Problem = Problem::new("a value that is not a string");
@@ -85,7 +87,7 @@ fn string_text<S: Simd>(simd: S, buffer: &mut Buffer, json: Extent) -> Option<Ex
     match buffer.span(json) {
         span if span.get(0) != Some(b'"') => None,
         span if !span.has_any(simd, b"\\") => Some(Extent::new(json.start + 1, json.end - 1)),
-        span => unquoted(span.bytes(), true).map(Vec::from).map(|text| buffer.extend(&text)),
+        _ => push_unescaped(simd, buffer, json),
     }
 }
 

@@ -40,10 +40,13 @@ pub trait Entry<'a> {
     /// path is still the whole URL.
     fn logged(&self, name: Name) -> Option<Cow<'a, [u8]>>;
 
-    /// The host and port that the request was for.
+    /// The host that the request was for, with any unusual port. A usual one would not change the
+    /// page, and would keep the URL off the fastest route through the rules.
     #[inline(always)]
     fn server(&self) -> Option<Cow<'a, [u8]>> {
-        self.logged(Name::Host).map(|host| part_of(host, dash_as_empty))
+        Some(part_of(self.logged(Name::Host)?, |host| {
+            host.strip_suffix(b":443").or(host.strip_suffix(b":80")).unwrap_or(dash_as_empty(host))
+        }))
     }
 
     /// A field as the user sees it. It is `None` if the line's shape does not show it for sure.

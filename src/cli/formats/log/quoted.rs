@@ -213,7 +213,7 @@ fn virtual_host(before: &[u8]) -> Option<&[u8]> {
         (word, rest) = cut_word(rest);
         // A client may also be logged by name, and then a dash follows for its identity.
         if (rest.starts_with(b"- ") && word.contains(&b'.') && is_name(word))
-            || (!is_host(word) && is_address(word))
+            || (is_address(word) && !is_host(word))
         {
             return previous.filter(|&word| is_host(word));
         }
@@ -225,7 +225,9 @@ fn virtual_host(before: &[u8]) -> Option<&[u8]> {
 fn is_address(word: &[u8]) -> bool {
     let word = word.strip_suffix(b",").unwrap_or(word);
     let parses = |word| str::from_utf8(word).is_ok_and(|word| word.parse::<IpAddr>().is_ok());
-    parses(without_port(word)) || parses(word)
+    // Names are ruled out first, since parsing is slow.
+    !word.iter().any(|byte| (b'g'..=b'z').contains(byte))
+        && (parses(word) || parses(without_port(word)))
 }
 
 /// A name must have a dot or a port. An IP address must have port 80 or 443, or it could be a

@@ -143,7 +143,9 @@ impl<'a> Row<'a> {
 
     /// Undoes the server's escapes in a part of a URL, and writes the bytes of `escaped` as `%NN`.
     fn url_part(&self, cell: &'a [u8], escaped: &[u8]) -> Cow<'a, [u8]> {
-        if !cell.iter().any(|byte| b"%\\#?+".contains(byte)) {
+        // A fold has no early exit, which lets it be vectorized.
+        let is_special = |byte| matches!(byte, b'%' | b'\\' | b'#' | b'?' | b'+');
+        if !cell.iter().fold(false, |found, &byte| found | is_special(byte)) {
             return cell.into();
         }
         let (mut text, mut rest) = (Vec::with_capacity(cell.len()), cell);

@@ -1,37 +1,19 @@
-//! Finding the query keys and path parameters that are worth trying, and the pages to try each on.
+//! Finding the query keys that are worth trying, and the pages to try each on.
 //!
 //! Running the rules once for each key of a URL would take time in the square of its length. So a
 //! page gets a fingerprint, which is a sum with one hash for each `key=value` pair. Subtracting a
 //! key's hashes then gives the fingerprint that the page would have without that key. Only pages
 //! whose fingerprints then meet need be tried, and a meeting by chance costs only time.
 
-use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 
 use super::spellings::{Page, Spellings};
-use crate::cli::engine::warn;
+use crate::bytes::Texts;
 use crate::cli::formats::with_spaces_replaced;
-use crate::cli::pages::{name_of, path_pairs, query_pairs};
-use crate::rules::{PageRules, Parts, cut_at};
-
-/// Path parameters have no such shortcut, since dropping one can change the rest of the path.
-const MAX_PATH_PARAMS: usize = 256;
-
-/// Lists of names to try as one option each, and for each list the pages to try it on, in order.
-#[derive(Debug, Default)]
-pub struct Names {
-    pub lists: Vec<Vec<String>>,
-    pub pages: Vec<Vec<Page>>,
-}
-
-impl FromIterator<(Vec<String>, Vec<Page>)> for Names {
-    fn from_iter<I: IntoIterator<Item = (Vec<String>, Vec<Page>)>>(trials: I) -> Self {
-        let (lists, pages) = trials.into_iter().filter(|(_, pages)| !pages.is_empty()).unzip();
-        Self { lists, pages }
-    }
-}
+use crate::cli::pages::{name_of, query_pairs};
+use crate::rules::{Parts, cut_at};
 
 /// Where one key occurs.
 #[derive(Default)]
@@ -43,8 +25,9 @@ struct Uses {
     bad_lines: Vec<Page>,
 }
 
-/// Each key alone, and together with all others that occur on exactly the same pages.
-pub fn keys(spellings: &Spellings) -> Names {
+/// Each key alone, and together with all others that occur on exactly the same pages. Each such
+/// list comes with the pages to try it on.
+pub fn lists(spellings: &Spellings) -> Vec<(Vec<String>, Vec<Page>)> {
     let (uses, fingerprints) = find_keys(spellings);
     let named = |(key, uses): (Vec<u8>, Uses)| Some((name_of(&key)?, uses));
     let mut keys: Vec<_> = uses.into_iter().filter_map(named).collect();
@@ -55,7 +38,8 @@ pub fn keys(spellings: &Spellings) -> Names {
         (names, pages_to_try(keys, &fingerprints, &taken))
     };
     let groups = keys.chunk_by(|(_, a), (_, b)| a.pages == b.pages && !a.pages.is_empty());
-    keys.chunks(1).chain(groups.filter(|group| group.len() > 1)).map(trial).collect()
+    let trials = keys.chunks(1).chain(groups.filter(|group| group.len() > 1)).map(trial);
+    trials.filter(|(_, pages)| !pages.is_empty()).collect()
 }
 
 /// The uses of each key, as forms spell it in lower case, and the fingerprint of each page.
@@ -66,10 +50,12 @@ fn find_keys(spellings: &Spellings) -> (HashMap<Vec<u8>, Uses>, Vec<u64>) {
         key.clear();
         key.extend(cut_at(b'=', pair).0.iter().map(u8::to_ascii_lowercase));
     };
+    let (mut canonicalizer, mut forms) = (spellings.canonicalizer(None), Texts::default());
     spellings.for_each_batch(
-        spellings.rules.clone(),
         spellings.pages(),
-        |pages, forms, canonicalizer| {
+        |text| text,
+        |pages, texts| {
+            canonicalizer.write_all(texts, &mut forms, &mut |_, _| ());
             for (&page, form) in pages.iter().zip(forms.iter()) {
                 if let (None, Some(url)) = (spellings.digest(page), spellings.with_space(page)) {
                     let other = canonicalizer.canonical(with_spaces_replaced(url).as_bytes());
@@ -121,34 +107,4 @@ fn pages_to_try(keys: &[(String, Uses)], fingerprints: &[u64], taken: &HashSet<u
     }
     chosen.sort_unstable();
     chosen
-}
-
-/// Each of the most common path parameters.
-pub fn path_params(spellings: &Spellings) -> Names {
-    // Names are found under the plain rules, since an option could hide a parameter that matters.
-    let plain = PageRules { base: spellings.rules.base.clone(), ..PageRules::default() };
-    let has_base = plain.base.is_some();
-    let all = spellings.pages().flat_map(|page| spellings.of(page));
-    let chosen = all.filter(|&spelling| has_base || spellings.text(spelling).contains(&b';'));
-    let mut pages_by_name = HashMap::<String, Vec<Page>>::new();
-    spellings.for_each_batch(plain, chosen, |batch, forms, _| {
-        for (&spelling, form) in batch.iter().zip(forms.iter()) {
-            for name in path_pairs(form).filter_map(name_of) {
-                let (pages, page) =
-                    (pages_by_name.entry(name).or_default(), spellings.page_of(spelling));
-                pages.extend((pages.last() != Some(&page)).then_some(page));
-            }
-        }
-    });
-    let mut names: Vec<_> = pages_by_name.into_iter().collect();
-    names.sort_unstable_by(|(a, ours), (b, theirs)| {
-        (Reverse(ours.len()), a).cmp(&(Reverse(theirs.len()), b))
-    });
-    if names.len() > MAX_PATH_PARAMS {
-        warn(format_args!(
-            "of {} path parameters, only the {MAX_PATH_PARAMS} most common were tried",
-            names.len()
-        ));
-    }
-    names.into_iter().take(MAX_PATH_PARAMS).map(|(name, pages)| (vec![name], pages)).collect()
 }
