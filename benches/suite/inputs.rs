@@ -58,7 +58,7 @@ pub fn list(mut make_line: impl FnMut(&mut Rng) -> String) -> String {
 /// A name, the arguments that read it, what comes first, how to wrap a URL, and what comes last.
 type Wrapping = (&'static str, &'static str, fn() -> String, fn(&str) -> String, &'static str);
 
-pub const FORMATS: [Wrapping; 8] = [
+pub const FORMATS: [Wrapping; 9] = [
     ("table, 3 columns", "-c url", || "n,url,status\n".into(), |url| format!("7,{url},200\n"), ""),
     (
         "table, 40 columns",
@@ -94,6 +94,13 @@ pub const FORMATS: [Wrapping; 8] = [
                 keys.map(|(key, _)| format!("\"key_{key}\":\"A value\",")).collect();
             format!("{{{members}\"url\":\"{url}\"}}\n")
         },
+        "",
+    ),
+    (
+        "JSON Lines, escaped slashes",
+        "-c url",
+        String::new,
+        |url| format!("{{\"url\":\"{}\"}}\n", url.replace('/', "\\/")),
         "",
     ),
     (

@@ -26,11 +26,12 @@ pub fn quoted_if_need_be(cell: &str, delimiter: &str, always: bool) -> String {
     if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
 }
 
-const JSON_SKELETONS: [&str; 8] = [
+const JSON_SKELETONS: [&str; 9] = [
     r#"{"url":_,"n":_}"#,
     r#"{"url":_,"n":_,"url":_}"#,
     r#"{"url": _, "n":[_,_]}"#,
     r#"{"a":{"url":_,"b":_},"url":_}"#,
+    r#"{"a":_,"url":_}"#,
     r#"{"url":_,_:_}"#,
     r#"{"url":_,"n":_"#,
     r#"{"url":_,"n":"#,
@@ -55,7 +56,7 @@ fn json_value() -> impl Strategy<Value = String> {
     prop_oneof![
         8 => text_of(in_string, 8).prop_map(|text| format!("\"{text}\"")),
         1 => text_of(&["\"", "\"a", "\\", "\\x", "\\u00", "\t", " "], 5),
-        3 => text_of(&["0", "12", "12", "-", ".", "e", "E+", "true", "null", "fals", "{}", " "], 4),
+        3 => text_of(&["0", "12", "12", "-", ".", "e", "E+", "true", "null", "fals", "{}", " ", "[1,{\"url\":2}]", "[", "{\"url\":\"b.com\"}"], 4),
         1 => (58..68_usize, select(&["", ".", ".5", "e", "e-", "e-1"][..])).prop_map(|(len, end)| "7".repeat(len) + end),
     ]
 }

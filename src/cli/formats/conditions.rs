@@ -40,14 +40,17 @@ impl Test {
                     .same_as(text.span(0).window(simd, 0));
                 (value.len() == text[0].len()) & (!same & value.inside(0) == 0)
             }
-            Self::Equals(text) => str::from_utf8(value.bytes()).is_ok_and(|value| {
-                let value = value.trim();
-                value.as_bytes().eq_ignore_ascii_case(&text[0])
-                    || (!value.is_ascii() && value.to_lowercase().as_bytes() == &text[0])
-            }),
+            Self::Equals(text) => equals_in_any_case(value.bytes(), &text[0]),
             Self::Matches(pattern) => pattern.is_match(value.bytes().trim_ascii()),
         }
     }
+}
+
+fn equals_in_any_case(value: &[u8], lower_case: &[u8]) -> bool {
+    str::from_utf8(value).map(str::trim).is_ok_and(|value| {
+        value.as_bytes().eq_ignore_ascii_case(lower_case)
+            || (!value.is_ascii() && value.to_lowercase().as_bytes() == lower_case)
+    })
 }
 
 #[derive(Clone)]

@@ -27,6 +27,9 @@ pub struct Finder {
     pub taken_names: Vec<u32>,
     /// If this is set, it gathers the first few keys, for a message. Nested ones are given as paths.
     pub listed: Option<Vec<String>>,
+    /// If this is set, it gathers each value that the search did not go into, and whether the search
+    /// would go into an object in its place.
+    pub passed: Option<Vec<(Extent, bool)>>,
     /// The path of the current key, and where in it each open object's own keys start.
     path: Vec<u8>,
     starts: Vec<usize>,
@@ -47,8 +50,19 @@ impl Finder {
         }
         added_name.into_iter().for_each(|name| sieve[usize::from(name.as_bytes()[0] % 32)] = !0);
         let (values, added_name) = (vec![None; paths.len()], added_name.map(str::to_owned));
-        let (taken_names, listed, path, starts, closers) = Default::default();
-        Self { paths, added_name, sieve, values, taken_names, listed, path, starts, closers }
+        let (taken_names, listed, passed, path, starts, closers) = Default::default();
+        Self {
+            paths,
+            added_name,
+            sieve,
+            values,
+            taken_names,
+            listed,
+            passed,
+            path,
+            starts,
+            closers,
+        }
     }
 
     /// Finds the values in `line`. If the line is no JSON object, the error is the offset of its
@@ -76,13 +90,17 @@ impl Finder {
                 self.sieve[usize::from(key[1] % 32)] >> ((key.len() - 2) % 64) & 1 != 0;
             let matters = fits_sieve | scanner.has_escape | self.listed.is_some();
             let (is_object, start) = (scanner.peek() == b'{', scanner.at);
-            let enters = matters && self.meet(key, scanner.has_escape, is_object);
+            let leads_inside = matters && self.meet(key, scanner.has_escape, is_object);
+            let enters = leads_inside & is_object;
             let is_wanted =
                 matters && self.paths.iter().any(|path| path.eq_ignore_ascii_case(&self.path));
             if is_wanted || !enters {
                 let value = scanner.value(&mut self.closers)?;
                 if is_wanted {
                     self.keep(value);
+                }
+                if let Some(passed) = &mut self.passed {
+                    passed.push((value, leads_inside));
                 }
             }
             if enters {
@@ -101,7 +119,7 @@ impl Finder {
         Some(())
     }
 
-    /// Makes `key` the end of the current path, and says whether to look inside its value.
+    /// Makes `key` the end of the current path, and says whether to look inside an object under it.
     fn meet(&mut self, key: &[u8], has_escape: bool, is_object: bool) -> bool {
         self.path.truncate(self.starts.last().copied().unwrap_or(0));
         if has_escape {
@@ -124,10 +142,9 @@ impl Finder {
             listed.push(String::from_utf8_lossy(&self.path).into_owned());
         }
         let len = self.path.len();
-        is_object
-            && self.paths.iter().any(|path| {
-                path.get(len) == Some(&b'.') && path[..len].eq_ignore_ascii_case(&self.path)
-            })
+        self.paths.iter().any(|path| {
+            path.get(len) == Some(&b'.') && path[..len].eq_ignore_ascii_case(&self.path)
+        })
     }
 
     /// Keeps `value` if its key is the best match so far. The less nested key wins, then the one in

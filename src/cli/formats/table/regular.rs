@@ -54,13 +54,18 @@ pub fn try_mark_rows<S: Simd>(
         (was_inside, was_end) = (inside >> 63, cell_ends >> 63);
         (was_closer, was_cr, word, ours) = (closers >> 63, crs >> 63, word + 1, !0);
     }
-    let is_marked = |at: &usize| marks[at / WINDOW_LEN] >> (at % WINDOW_LEN) & 1 != 0;
-    let line_feeds = memchr::memrchr_iter(b'\n', &text.bytes()[start..sound_len]);
-    let end = line_feeds.map(|at| start + at).find(is_marked).map_or(start, |at| at + 1);
+    let end = last_row_end(&text.bytes()[..sound_len], start, marks);
     for (word, marks) in marks[..word].iter_mut().enumerate().skip(end / WINDOW_LEN) {
         *marks &= low_bits(end.saturating_sub(word * WINDOW_LEN));
     }
     end
+}
+
+/// The end of the last marked row from `start` on, or else `start`.
+fn last_row_end(text: &[u8], start: usize, marks: &[u64]) -> usize {
+    let is_marked = |at: &usize| marks[at / WINDOW_LEN] >> (at % WINDOW_LEN) & 1 != 0;
+    let line_feeds = memchr::memrchr_iter(b'\n', &text[start..]);
+    line_feeds.map(|at| start + at).find(is_marked).map_or(start, |at| at + 1)
 }
 
 #[inline(always)]
