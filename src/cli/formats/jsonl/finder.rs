@@ -69,7 +69,7 @@ impl Finder {
     /// fault.
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, buffer: Span, line: Extent) -> Result<(), usize> {
-        self.values.fill(None);
+        self.forget_values();
         self.taken_names.clear();
         self.starts.clear();
         let mut scanner = Scanner::new(simd, buffer, line);
@@ -77,6 +77,12 @@ impl Finder {
             Some(()) if scanner.at == line.end => Ok(()),
             _ => Err(scanner.at),
         }
+    }
+
+    /// Not inlined, because on AVX-512 the loop would become a slow scatter.
+    #[inline(never)]
+    pub fn forget_values(&mut self) {
+        self.values.fill(None);
     }
 
     #[inline(always)]

@@ -134,7 +134,7 @@ impl Objects {
                 .push((Extent::empty_at(object.end - 1), Some(Member { name_number, is_first })));
         } else {
             self.slots.push((Extent::empty_at(object.end), None));
-            self.finder.values.fill(None);
+            self.finder.forget_values();
             records
                 .outcomes
                 .reject(index, if object.is_empty() { UrlError::Empty.into() } else { NOT_JSON });
