@@ -210,7 +210,8 @@ fn suggest() {
     let many_keys = |n| (0..1000).map(|key| format!("k{key}={}&", key * n % 7)).collect::<String>();
     let query = inputs::list(inputs::query);
     let query: Vec<_> = query.lines().collect();
-    let shapes: [(&str, usize, &dyn Fn(usize) -> String); 3] = [
+    type MakeUrl<'a> = &'a dyn Fn(usize) -> String;
+    let shapes: [(&str, usize, MakeUrl); 3] = [
         ("with queries", query.len(), &|n| query[n].to_owned()),
         ("of 1,000 keys", 10_000, &|n| format!("a.com/{}?{}", n / 2, many_keys(n))),
         ("with a key of their own", 1_000_000, &|n| {
