@@ -212,7 +212,10 @@ fn suggest() {
     let query: Vec<_> = query.lines().collect();
     type MakeUrl<'a> = &'a dyn Fn(usize) -> String;
     let shapes: [(&str, usize, MakeUrl); 3] = [
-        ("with queries", query.len(), &|n| query[n].to_owned()),
+        ("with queries", query.len(), &|n| match n % 1000 {
+            1 => format!("{}&ad=1", query[n - 1]),
+            _ => query[n].to_owned(),
+        }),
         ("of 1,000 keys", 10_000, &|n| format!("a.com/{}?{}", n / 2, many_keys(n))),
         ("with a key of their own", 1_000_000, &|n| {
             format!("a.com/x{}", format!("?k{n}=1").repeat(n.min(1)))
