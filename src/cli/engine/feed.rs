@@ -18,7 +18,7 @@ use crate::bytes::{Buffer, Extent, Span};
 
 pub const MAX_RECORD_LEN: usize = 16 << 20;
 /// Large enough that threads rarely meet, and small enough to stay in a core's cache.
-const READ_LEN: usize = 256 << 10;
+const READ_LEN: usize = 192 << 10;
 /// A read shorter than this suggests that someone waits for an answer, so no more is gathered.
 const MIN_GATHERED_LEN: usize = 1024;
 

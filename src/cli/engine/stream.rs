@@ -44,19 +44,21 @@ where
     // Each thread gets a clone of the unused `work`, which has not yet grown any scratch memory.
     let (mut chunk, mut work_alone) = (C::default(), work.clone());
     let mut total_len = 0;
-    while threads == 1 || total_len < MIN_THREADED_LEN {
+    let source = loop {
         let Some(len) = source.fill(&mut chunk) else { return (sink, Ok(())) };
         total_len = len.saturating_add(total_len);
+        if threads > 1 && total_len >= MIN_THREADED_LEN {
+            break PutBack { first: Some((chunk, len)), source };
+        }
         work_alone(&mut chunk);
         if let Err(error) = sink.finish(&mut chunk) {
             return (sink, Err(error));
         }
-    }
+    };
 
     drop(work_alone);
-    let mut spare: Vec<Vec<C>> =
+    let spare =
         (0..threads).map(|_| (0..CHUNKS_PER_THREAD).map(|_| C::default()).collect()).collect();
-    spare[0][CHUNKS_PER_THREAD - 1] = chunk;
     let queue = Queue {
         spare,
         ready: BTreeMap::new(),
@@ -84,6 +86,20 @@ where
         return shared.serve(0, work).expect("a lone thread sees the end");
     }
     outcome.recv().expect("one thread sees the end")
+}
+
+/// A source, with a chunk that it has given already put back in front.
+struct PutBack<C, R> {
+    first: Option<(C, usize)>,
+    source: R,
+}
+
+impl<C: Send + 'static, R: Source<C>> Source<C> for PutBack<C, R> {
+    fn fill(&mut self, chunk: &mut C) -> Option<usize> {
+        let Some((first, len)) = self.first.take() else { return self.source.fill(chunk) };
+        *chunk = first;
+        Some(len)
+    }
 }
 
 /// A thread's number.
