@@ -10,6 +10,7 @@ use arrow_pyarrow::FromPyArrow;
 use arrow_schema::DataType;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyString;
 
 /// So many IDs stay in cache on their way to the result.
@@ -18,10 +19,9 @@ const PIECE_LEN: usize = 8192;
 const NO_TABLE: &str =
     "an Arrow stream must be a table of one column, or be wrapped in pyarrow.chunked_array";
 
-/// A missing URL is the empty text, to which no rules give an ID.
-pub enum Urls<'a> {
+pub enum Urls {
     Chunks(Vec<ArrayRef>),
-    Texts(Vec<&'a str>),
+    Strings(Vec<Option<PyBackedStr>>),
 }
 
 /// Runs `work` with the GIL released. An Arrow stream must be a table of one column.
@@ -29,7 +29,6 @@ pub fn with_urls<R: Send>(
     urls: &Bound<PyAny>,
     work: impl FnOnce(&Urls) -> PyResult<R> + Send,
 ) -> PyResult<R> {
-    let strings;
     let read = if urls.hasattr("__arrow_c_array__")? {
         Urls::Chunks(vec![make_array(ArrayData::from_pyarrow_bound(urls)?)])
     } else if urls.hasattr("__arrow_c_stream__")? {
@@ -39,17 +38,20 @@ pub fn with_urls<R: Send>(
         let chunks = chunks.collect::<Result<_, _>>();
         Urls::Chunks(chunks.map_err(|error| PyValueError::new_err(error.to_string()))?)
     } else {
-        strings = urls.try_iter()?.map(|url| string_of(url?)).collect::<PyResult<Vec<_>>>()?;
-        let texts = strings.iter().map(|url| url.as_ref().and_then(|url| url.to_str().ok()));
-        Urls::Texts(texts.map(Option::unwrap_or_default).collect())
+        let mut strings = Vec::with_capacity(urls.len().unwrap_or(0));
+        for url in urls.try_iter()? {
+            strings.push(string_of(url?)?);
+        }
+        Urls::Strings(strings)
     };
     urls.py().detach(|| work(&read))
 }
 
 /// Besides `None`, a value is missing if it is not equal to itself, as NaN and pandas' `NaT` are not.
-fn string_of(value: Bound<PyAny>) -> PyResult<Option<Bound<PyString>>> {
+fn string_of(value: Bound<PyAny>) -> PyResult<Option<PyBackedStr>> {
     let value = match value.cast_into::<PyString>() {
-        Ok(string) => return Ok(Some(string)),
+        // One with a lone surrogate is a bad URL.
+        Ok(string) => return Ok(string.try_into().ok()),
         Err(error) => error.into_inner(),
     };
     match value.eq(&value) {
@@ -63,17 +65,22 @@ fn string_of(value: Bound<PyAny>) -> PyResult<Option<Bound<PyString>>> {
     }
 }
 
-impl Urls<'_> {
+impl Urls {
     pub fn count(&self) -> usize {
         match self {
             Self::Chunks(chunks) => chunks.iter().map(|chunk| chunk.len()).sum(),
-            Self::Texts(texts) => texts.len(),
+            Self::Strings(strings) => strings.len(),
         }
     }
 
+    /// A missing URL is shown as the empty text, to which no rules give an ID.
     pub fn in_pieces(&self, mut visit: impl FnMut(&[&str])) -> PyResult<()> {
         match self {
-            Self::Texts(texts) => texts.chunks(PIECE_LEN).for_each(visit),
+            Self::Strings(strings) => {
+                for piece in strings.chunks(PIECE_LEN) {
+                    visit(&Vec::from_iter(piece.iter().map(|url| url.as_deref().unwrap_or(""))));
+                }
+            }
             Self::Chunks(chunks) => {
                 for chunk in chunks {
                     let (text, len) = (text_at(chunk)?, chunk.len());

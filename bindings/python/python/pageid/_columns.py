@@ -71,7 +71,7 @@ def _pandas_array(urls: Any, compute: Compute, kind: Kind) -> Any:
     if isinstance(urls, pandas.arrays.ArrowExtensionArray):
         answers = compute(sys.modules["pyarrow"].table({"url": urls}))
     else:
-        answers = compute(urls.astype(object).tolist())
+        answers = compute(numpy.asarray(urls, object))
     if kind == "String":
         return pandas.array(answers.to_pylist(), dtype="string")
     ids, mask = answers._ids_and_mask()
