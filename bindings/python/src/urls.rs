@@ -38,11 +38,7 @@ pub fn with_urls<R: Send>(
         let chunks = chunks.collect::<Result<_, _>>();
         Urls::Chunks(chunks.map_err(|error| PyValueError::new_err(error.to_string()))?)
     } else {
-        let mut strings = Vec::with_capacity(urls.len().unwrap_or(0));
-        for url in urls.try_iter()? {
-            strings.push(string_of(url?)?);
-        }
-        Urls::Strings(strings)
+        Urls::Strings(urls.try_iter()?.map(|url| string_of(url?)).collect::<PyResult<_>>()?)
     };
     urls.py().detach(|| work(&read))
 }

@@ -47,6 +47,7 @@ def test_errors_name_their_cause():
         (pageid.page_id, None),
         (pageid.page_ids, "a.com"),
         (pageid.page_ids, [1]),
+        (pageid.page_ids, range(10**13)),
         (pageid.page_ids, pa.array([1])),
     ]:
         with pytest.raises(TypeError, match="str|many URLs"):
