@@ -112,14 +112,15 @@ impl LineEnds {
                 dispatch!(level, simd => offsets.in_block::<_, 3>(simd, text, block, b"\n"))
             };
             are_long = ends.len() < Offsets::BLOCK_LEN / (2 * WINDOW_LEN);
-            // Looking before each line feed is quicker than a search only if there are few.
             let may_have_cr = match ends {
+                _ if has_bare_cr => true,
+                // Looking before each line feed is quicker than a search only if there are few.
                 [.., last] if !are_long => {
                     memchr(b'\r', &text.bytes()[block.saturating_sub(1)..*last]).is_some()
                 }
                 _ => ends.iter().any(|&at| text.bytes()[at.saturating_sub(1)] == b'\r'),
             };
-            if has_bare_cr || may_have_cr {
+            if may_have_cr {
                 for ending in ends.iter().filter_map(|&at| self.ending_at(text.bytes(), at)) {
                     extents.push(Extent::new(start, chunk.start + ending.start));
                     start = chunk.start + ending.end;
